@@ -1,0 +1,1 @@
+"""Errors, saved arrays and the parallel map: what every other package stands on."""

@@ -1,0 +1,106 @@
+"""Saves a dataclass of arrays as a folder: a versioned manifest and one ``.npy`` file an array.
+
+A folder appears whole or not at all, loads by memory map, and is never unpickled. The class's
+own annotations say what to load, so a file can't choose what gets built.
+"""
+
+import json
+import os
+import shutil
+import uuid
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from wantads.foundation.arrays import Array
+from wantads.foundation.errors import InputError, ModelError
+
+Saved = TypeVar("Saved")
+MANIFEST = "manifest.json"
+
+
+def save(value: object, folder: Path, version: int) -> None:
+    """Write a new folder. One that exists is never changed, since others may have it mapped."""
+    draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
+    draft.mkdir(parents=True)
+    try:
+        arrays: dict[str, Array] = {}
+        manifest = {"version": version, "fields": _flattened(value, "", arrays)}
+        for name, array in arrays.items():
+            with (draft / f"{name}.npy").open("wb") as file:
+                np.save(file, array, allow_pickle=False)
+                file.flush()
+                os.fsync(file.fileno())
+        with (draft / MANIFEST).open("w", encoding="utf-8") as text:
+            json.dump(manifest, text, indent=1)
+            text.flush()
+            os.fsync(text.fileno())
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def replace(value: object, folder: Path, version: int) -> None:
+    """Save in place of an earlier save, but never of anything else."""
+    try:
+        held = list(folder.iterdir()) if folder.exists() else []
+        if any(path.suffix != ".npy" and path.name != MANIFEST for path in held) or (
+            held and not (folder / MANIFEST).exists()
+        ):
+            raise InputError(f"{folder} holds other files. Name a new folder.")
+        place = folder.resolve()
+        new, old = (place.with_name(f".{place.name}.{uuid.uuid4().hex}") for _ in range(2))
+        save(value, new, version)
+        if place.exists():
+            place.rename(old)
+        new.rename(place)
+        shutil.rmtree(old, ignore_errors=True)
+    except OSError as error:
+        raise InputError(f"{folder} can't be written: {error.strerror}.") from error
+
+
+def load(kind: type[Saved], folder: Path, version: int) -> Saved:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        if manifest["version"] != version:
+            raise ModelError(
+                f"{folder} has format version {manifest['version']}, and this release reads "
+                f"version {version}. Upgrade wantads, or build it again."
+            )
+        value: Saved = _rebuilt(kind, manifest["fields"], folder)
+    except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
+        raise ModelError(f"{folder} is missing or damaged ({error}). Build it again.") from error
+    return value
+
+
+def _flattened(value: object, name: str, arrays: dict[str, Array]) -> object:
+    if isinstance(value, np.ndarray):
+        arrays[name] = value
+        return name
+    if is_dataclass(value):
+        return {
+            field.name: _flattened(
+                getattr(value, field.name), f"{name}.{field.name}".lstrip("."), arrays
+            )
+            for field in fields(value)
+        }
+    return value
+
+
+def _rebuilt(kind: Any, stored: Any, folder: Path) -> Any:
+    if stored is None:
+        return None
+    if isinstance(kind, UnionType) or type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(
+            **{f.name: _rebuilt(hints[f.name], stored[f.name], folder) for f in fields(kind)}
+        )
+    if get_origin(kind) is np.ndarray:
+        path = folder / f"{Path(stored).name}.npy"
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    return tuple(stored) if get_origin(kind) is tuple else stored
