@@ -1,0 +1,1 @@
+"""The only Numba in the package: arrays in, arrays out."""

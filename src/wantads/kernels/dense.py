@@ -1,0 +1,74 @@
+"""Nearest vectors by a scan of sign bits, with the shortlist scored again in int8."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from wantads.foundation.arrays import Array, Floats, Mask, Rows
+from wantads.kernels.compile import kernel
+from wantads.kernels.top_k import NOTHING, beats, new_heaps, offer_all, replace_root, sort_heap
+
+WORDS = 6  # 384 dimensions; a constant lets the compiler unroll the scan
+PLANES = 3  # bits that a query keeps of each dimension
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _ones(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return word(word), generate
+
+
+@kernel
+def _query_planes(query: Floats) -> Array:
+    """The query on a grid symmetric about zero, one row of bits for each binary digit."""
+    levels = 1 << PLANES
+    step = 0.586 * np.sqrt((query * query).mean()) + 1e-12  # least squared error for a Gaussian
+    planes = np.zeros((PLANES, WORDS), np.uint64)
+    for i in range(len(query)):
+        level = min(max(int(np.floor(query[i] / step)) + levels // 2, 0), levels - 1)
+        for plane in range(PLANES):
+            planes[plane, i // 64] |= np.uint64((level >> plane) & 1) << np.uint64(i % 64)
+    return planes
+
+
+@kernel
+def _estimate(estimates: Floats, query: Floats, signs: Array, allowed: Mask) -> None:
+    planes = _query_planes(query)
+    for row in range(len(estimates)):
+        distance = np.uint64(0)
+        for word in range(WORDS):
+            for plane in range(PLANES):
+                distance += _ones(signs[word, row] ^ planes[plane, word]) << np.uint64(plane)
+        estimates[row] = -np.float32(np.int32(distance)) if allowed[row] else NOTHING
+
+
+@kernel
+def nearest(
+    queries: Floats, signs: Array, codes: Array, scales: Floats, allowed: Mask, k: int, kept: int
+) -> tuple[Rows, Floats]:
+    """The `k` best allowed rows for each query, out of the `kept` that the signs rank highest."""
+    best, scores = new_heaps(len(queries), k)
+    shortlists, shortlist_scores = new_heaps(len(queries), kept)
+    estimates = np.empty(len(codes), np.float32)
+    for i in range(len(queries)):
+        query = queries[i]
+        _estimate(estimates, query, signs, allowed)
+        offer_all(shortlists[i], shortlist_scores[i], estimates)
+        for row in shortlists[i]:
+            if row >= 0:
+                score = _dot(query, codes[row]) * scales[row]
+                if beats(score, row, scores[i, 0], best[i, 0]):
+                    replace_root(best[i], scores[i], k, row, score)
+        sort_heap(best[i], scores[i])
+    return best, scores
+
+
+@kernel
+def _dot(query: Floats, code: Array) -> np.float32:
+    total = np.float32(0)
+    for i in range(len(code)):
+        total += query[i] * np.float32(code[i])
+    return total

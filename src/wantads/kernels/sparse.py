@@ -1,0 +1,142 @@
+"""The one sparse product: the top k columns of ``queries @ matrix + scale * offsets``.
+
+The offset is what lets a column win without sharing anything with the query, as it can under
+Dirichlet smoothing or Euclidean distance. Weights must be positive and scales not negative.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wantads.foundation.arrays import Array, Floats, Mask, Rows
+from wantads.kernels.compile import kernel
+from wantads.kernels.top_k import BLOCK, beats, highest, new_heaps, replace_root, sort_heap
+
+# Below one entry in this many columns, revisiting the entries is quicker than a full scan.
+SPARSE_SHARE = 8
+
+
+class Csr(NamedTuple):
+    """Compressed rows. Columns are uint32, which spares Numba its check for negative indices."""
+
+    starts: Rows
+    columns: Array
+    values: Floats  # empty when every entry is 1
+
+
+class Offsets(NamedTuple):
+    values: Floats
+    descending: Rows  # columns by falling offset, the lower first among equals
+
+
+class Contest(NamedTuple):
+    """One query's heap, and all that decides a column's score."""
+
+    best: Rows
+    scores: Floats
+    sums: Floats
+    scale: float
+    offsets: Offsets
+    allowed: Mask
+
+
+@kernel
+def add_rows(sums: Floats, rows: Array, weights: Floats, matrix: Csr) -> int:
+    """Add the weighted rows of the matrix to `sums`, and count the entries visited."""
+    starts, columns, values = matrix
+    visited = 0
+    for i in range(len(rows)):
+        start, end = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])
+        weight = weights[i]
+        if len(values):
+            for entry in range(start, end):
+                sums[columns[entry]] += weight * values[entry]
+        else:
+            for entry in range(start, end):
+                sums[columns[entry]] += weight
+        visited += int(np.int64(end - start))
+    return visited
+
+
+@kernel
+def sums_at(queries: Csr, matrix: Csr, columns: Rows, sums: Floats) -> Floats:
+    """Some columns of the product, without offsets. `sums` is as in `product_top_k`."""
+    found = np.empty((len(queries.starts) - 1, len(columns)), np.float32)
+    for query in range(len(found)):
+        part = slice(queries.starts[query], queries.starts[query + 1])
+        add_rows(sums, queries.columns[part], queries.values[part], matrix)
+        for i in range(len(columns)):
+            found[query, i] = sums[columns[i]]
+        sums[:] = 0
+    return found
+
+
+@kernel
+def product_top_k(
+    queries: Csr, scales: Floats, matrix: Csr, offsets: Offsets, allowed: Mask, k: int, sums: Floats
+) -> tuple[Rows, Floats]:
+    """`sums` is scratch space, one zero a column, and is left as it was found."""
+    best, scores = new_heaps(len(scales), k)
+    for query in range(len(scales)):
+        part = slice(queries.starts[query], queries.starts[query + 1])
+        rows = queries.columns[part]
+        few = add_rows(sums, rows, queries.values[part], matrix) * SPARSE_SHARE < len(sums)
+        contest = Contest(best[query], scores[query], sums, scales[query], offsets, allowed)
+        _offer_untouched(contest)
+        # Short rows weigh most, so they set a high score to beat before the sweep starts.
+        _offer_rows(contest, rows, matrix, len(sums) if few else len(sums) // 1024)
+        if not few:
+            _sweep(contest)
+        sort_heap(best[query], scores[query])
+    return best, scores
+
+
+@kernel
+def _offer_untouched(contest: Contest) -> None:
+    best, scores, sums, scale, offsets, allowed = contest
+    for column in offsets.descending:
+        score = scale * offsets.values[column]
+        if not beats(score, column, scores[0], best[0]):
+            return
+        if sums[column] == 0 and allowed[column]:
+            replace_root(best, scores, len(best), column, score)
+
+
+@kernel
+def _offer_rows(contest: Contest, rows: Array, matrix: Csr, longest: int) -> None:
+    """Offer and clear the columns of the rows that have at most `longest` entries."""
+    best, scores, sums, scale, offsets, allowed = contest
+    offset_of, columns, to_beat = offsets.values, matrix.columns, scores[0]
+    highest_offset = scale * offset_of[offsets.descending[0]]
+    for row in rows:
+        start, end = np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1])
+        for entry in range(start, end if end - start <= longest else start):
+            column = columns[entry]
+            total = sums[column]
+            sums[column] = 0
+            if total + highest_offset >= to_beat and total > 0:
+                score = total + scale * offset_of[column]
+                if beats(score, np.int64(column), to_beat, best[0]) and allowed[column]:
+                    replace_root(best, scores, len(best), np.int64(column), score)
+                    to_beat = scores[0]
+
+
+@kernel
+def _sweep(contest: Contest) -> None:
+    """Offer and clear every column, skipping the blocks whose best can't win."""
+    best, scores, sums, scale, offsets, allowed = contest
+    offset_of = offsets.values
+    highest_offset = scale * offset_of[offsets.descending[0]]
+    for first in range(0, len(sums), BLOCK):
+        start, end = np.uint64(first), np.uint64(min(first + BLOCK, len(sums)))
+        if highest(sums, start, end) + highest_offset < scores[0]:
+            continue
+        winners, to_beat = 0, scores[0]
+        for column in range(start, end):
+            winners += sums[column] + scale * offset_of[column] >= to_beat
+        for column in range(start, end if winners else start):
+            score = sums[column] + scale * offset_of[column]
+            if score >= to_beat and sums[column] > 0 and allowed[column]:  # noqa: SIM102
+                if beats(score, np.int64(column), scores[0], best[0]):
+                    replace_root(best, scores, len(best), np.int64(column), score)
+    sums[:] = 0

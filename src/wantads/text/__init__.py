@@ -1,0 +1,1 @@
+"""From markup to sentences, terms and vectors."""

@@ -1,0 +1,103 @@
+"""The pretrained sentence encoder, which puts posts and ads into one space."""
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from wantads.foundation.arrays import Floats, unit_rows
+from wantads.foundation.errors import ModelError
+from wantads.foundation.parallel import map_blocks
+from wantads.text.runtime import Network
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+DIMENSIONS = 384
+WINDOW = 254  # tokens; the encoder was not trained on longer texts
+# The blend is fitted to this encoder's space, so another network would rank ads at random.
+_PROBE = "a tent for two"
+_PROBE_FILE = Path(__file__).with_name("encoder-probe.npy")
+_HOW_TO_USE_A_FOLDER = (
+    f"Copy {' and '.join(FILES)} from https://huggingface.co/{DEFAULT_ENCODER} into a folder, "
+    "and name the folder with --encoder or WANTADS_ENCODER."
+)
+
+
+class Encoder:
+    """Loads its network on first use, so that work served from a cache never needs it."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._loading = threading.Lock()
+
+    def embed(self, texts: Sequence[str], label: str | None = None) -> Floats:
+        """One unit vector a text. A long text is the mean over all of its windows."""
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        if not texts:
+            return vectors
+        with self._loading:
+            network = self._network
+
+        def fill(part: slice) -> None:
+            vectors[part] = [_embedded(network, text) for text in texts[part]]
+
+        map_blocks(fill, len(texts), 64, label)
+        return vectors
+
+    @cached_property
+    def _network(self) -> Network:
+        network = Network.load(*_files(self.source))
+        found, expected = _embedded(network, _PROBE), np.load(_PROBE_FILE)
+        if found.shape != expected.shape or found @ expected < 0.95:
+            raise ModelError(
+                f"{self.source} is not all-MiniLM-L6-v2, the encoder that matching is fitted to. "
+                + _HOW_TO_USE_A_FOLDER
+            )
+        return network
+
+
+def encoder_from(source: str | os.PathLike[str] | None = None) -> Encoder:
+    """The process's one encoder for a folder or a Hugging Face name."""
+    return _shared(os.fspath(source or os.environ.get("WANTADS_ENCODER") or DEFAULT_ENCODER))
+
+
+_shared = cache(Encoder)
+
+
+def _embedded(network: Network, text: str) -> Floats:
+    opening, *ids, closing = network.tokenizer.encode(text).ids
+    windows = [ids[start : start + WINDOW] for start in range(0, max(len(ids), 1), WINDOW)]
+    sums = [network.run([opening, *window, closing])[0].sum(axis=0) for window in windows]
+    return unit_rows(np.sum(sums, axis=0))
+
+
+def _files(source: str) -> list[Path]:
+    """Only the known name is ever downloaded: anything else is a folder, even if mistyped."""
+    if source == DEFAULT_ENCODER:
+        return [_from_hub(name) for name in FILES]
+    folder = Path(source).expanduser()
+    paths = [
+        folder / name if (folder / name).exists() else folder / Path(name).name for name in FILES
+    ]
+    if missing := [path.name for path in paths if not path.is_file()]:
+        raise ModelError(f"The encoder folder {source} has no {missing[0]}. {_HOW_TO_USE_A_FOLDER}")
+    return paths
+
+
+def _from_hub(name: str) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub
+
+    cached = huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    try:
+        return Path(huggingface_hub.hf_hub_download(DEFAULT_ENCODER, name, token=False))
+    except Exception as error:  # its HTTP client's errors share no base with its own
+        raise ModelError(
+            f"The encoder {DEFAULT_ENCODER} could not be downloaded ({type(error).__name__}). "
+            + _HOW_TO_USE_A_FOLDER
+        ) from error

@@ -1,0 +1,35 @@
+"""Cuts text into sentences short enough for the networks to read whole."""
+
+import re
+from collections.abc import Iterator
+
+from sentencex import segment
+
+LONGEST_SENTENCE = 400
+# A long line that stops short of any punctuation, with lower case after it, was wrapped.
+_WRAP = re.compile(r"(?<=[^\n]{45}[\w,;])[ \t]?\n(?=[a-z]|I\b[ '][a-z])")
+_PAUSES = ("... ", ". ", "; ", " - ", ", ", "...", " ")
+
+
+def split_sentences(text: str) -> list[str]:
+    return [
+        piece
+        for line in _WRAP.sub(" ", text).splitlines()
+        for sentence in segment("en", " ".join(line.split()))
+        for piece in _within_limit(sentence.strip())
+        if any(map(str.isalnum, piece))
+    ]
+
+
+def _within_limit(sentence: str) -> Iterator[str]:
+    """Cut a run-on sentence at the strongest pause in the second half of each stretch."""
+    start = 0
+    while len(sentence) - start > LONGEST_SENTENCE:
+        end = start + LONGEST_SENTENCE
+        for pause in _PAUSES:
+            if (found := sentence.rfind(pause, start + LONGEST_SENTENCE // 2, end)) >= 0:
+                end = found + len(pause)
+                break
+        yield sentence[start:end].strip()
+        start = end
+    yield sentence[start:].strip()

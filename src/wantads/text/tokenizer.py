@@ -1,0 +1,151 @@
+"""The one tokenizer: English stems and Chinese words, without English stop words."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+import numpy as np
+import Stemmer
+from xxhash import xxh3_64_intdigest
+
+from wantads.foundation.arrays import Array, Rows, starts_of
+
+ChineseUnits = Literal["words", "unigrams", "bigrams"]
+Value = TypeVar("Value")
+
+STOP_WORDS = frozenset(
+    """a about above after again all also am an and any are aren't as at be because been before
+    being below between both but by can can't cannot could couldn't did didn't do does doesn't
+    doing don't down during each few for from had hadn't has hasn't have haven't having he he'd
+    he'll he's her here hers herself him himself his how i i'd i'll i'm i've if im in into is isn't
+    it it's its itself just me more most my myself no nor not of off on once only or other our ours
+    out over own same she she'd she'll she's should shouldn't so some such than that that's the
+    their theirs them then there there's these they they'd they'll they're they've this those
+    through to too under until up very was wasn't we we'd we'll we're we've were weren't what what's
+    when where which while who whom why will with won't would wouldn't you you'd you'll you're
+    you've your yours""".split()
+)
+HAN = re.compile("([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]+)")
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_KEY_MASK = ~0xFFF  # the index keeps a term's count in the low bits of its key
+_MEMO_SIZE = 400_000
+_MEMO_WORD_LENGTH = 32
+_stemmers = threading.local()  # a stemmer must not be shared between threads
+
+
+class TermKeys(NamedTuple):
+    """The terms of several texts, as 52-bit hashes that need no vocabulary to compare."""
+
+    starts: Rows
+    keys: Array
+
+
+class _Separators(dict[int, str]):
+    """A table for ``str.translate`` that turns all but letters, marks and digits to spaces."""
+
+    def __missing__(self, code: int) -> str:
+        kept = unicodedata.category(chr(code))[0] in "LMN"
+        self[code] = chr(code) if kept else " "
+        return self[code]
+
+
+class _Memo(dict[bytes, Value], Generic[Value]):
+    def __init__(self, compute: Callable[[bytes], Value]) -> None:
+        self.compute = compute
+
+    def __missing__(self, word: bytes) -> Value:
+        value = self.compute(word)
+        if len(word) <= _MEMO_WORD_LENGTH:
+            if len(self) >= _MEMO_SIZE:
+                self.clear()
+            self[word] = value
+        return value
+
+
+_SEPARATORS = _Separators({ord("'"): "'", 0x2019: "'", 0xAD: ""})
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words as written, stop words too."""
+    return text.casefold().translate(_SEPARATORS).split()
+
+
+# Cutting bytes at ASCII punctuation is quick, and each distinct piece is analysed only once.
+_ASCII_CUTS = bytes(
+    ord((words(chr(code)) or [" "])[0]) if code < 128 else code for code in range(256)
+)
+
+
+def _pieces(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_ASCII_CUTS).split()
+
+
+def term_key(term: str) -> int:
+    return xxh3_64_intdigest(term.encode()) & _KEY_MASK
+
+
+class Tokenizer:
+    def __init__(self, chinese: ChineseUnits = "words", stop_words: Iterable[str] = STOP_WORDS):
+        self._chinese = chinese
+        self._stop_words = frozenset(stop_words)
+        self._terms = _Memo(self._terms_of_piece)
+        self._packed_keys = _Memo(self._packed_keys_of_piece)
+
+    def terms(self, text: str) -> list[str]:
+        return [term for piece in _pieces(text) for term in self._terms[piece]]
+
+    def words_and_terms(self, text: str) -> list[tuple[str, str]]:
+        """Each term beside a word to show for it, since a stem such as "batteri" is none."""
+        return [
+            (word if len(terms) == 1 else term, term)
+            for word in words(text)
+            for terms in [self._terms[word.encode()]]
+            for term in terms
+        ]
+
+    def keys(self, texts: Iterable[str]) -> TermKeys:
+        lookup = self._packed_keys.__getitem__
+        packed = [b"".join(map(lookup, _pieces(text))) for text in texts]
+        return TermKeys(starts_of(map(len, packed)) >> 3, np.frombuffer(b"".join(packed), "<u8"))
+
+    def _packed_keys_of_piece(self, piece: bytes) -> bytes:
+        return b"".join([term_key(t).to_bytes(8, "little") for t in self._terms_of_piece(piece)])
+
+    def _terms_of_piece(self, piece: bytes) -> list[str]:
+        return [term for word in words(piece.decode()) for term in self._terms_of_word(word)]
+
+    def _terms_of_word(self, word: str) -> list[str]:
+        pieces = [word.strip("'")]
+        if not word.isascii():
+            if word in self._stop_words:
+                return []
+            plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", pieces[0]))
+            pieces = self._segmented(unicodedata.normalize("NFC", plain).lower())
+        return [_stem(piece) for piece in pieces if piece and piece not in self._stop_words]
+
+    def _segmented(self, word: str) -> list[str]:
+        pieces: list[str] = []
+        for position, piece in enumerate(HAN.split(word)):
+            if position % 2 == 0:
+                pieces.append(piece)
+            elif self._chinese == "words":
+                import rjieba
+
+                pieces += rjieba.cut_for_search(piece)
+            else:
+                size = 1 if self._chinese == "unigrams" else 2
+                pieces += [piece[i : i + size] for i in range(max(len(piece) - size, 0) + 1)]
+        return pieces
+
+
+def _stem(word: str) -> str:
+    try:
+        stemmer = _stemmers.english
+    except AttributeError:
+        stemmer = _stemmers.english = Stemmer.Stemmer("english", 0)
+    return str(stemmer.stemWord(word))
+
+
+TOKENIZER = Tokenizer()
