@@ -1,0 +1,54 @@
+"""What the benchmarks share: their inputs, one thread, and timing side by side."""
+
+import argparse
+import csv
+import gzip
+import json
+import os
+import time
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def one_thread():
+    """Call before NumPy is imported."""
+    for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON"):
+        os.environ[f"{name}_NUM_THREADS"] = "1"
+    os.environ["WANTADS_THREADS"] = "1"
+
+
+def data_folder(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the data folder (see docs/benchmarks.md)")
+    return parser.parse_args().data
+
+
+def ad_texts(data):
+    with gzip.open(data / "inventory/ads-138907.csv.gz", "rt", encoding="utf-8") as lines:
+        return [f"{ad['title']}. {ad['description']}" for ad in csv.DictReader(lines)]
+
+
+def page_texts(data):
+    with (data / "pages/pages.jsonl").open(encoding="utf-8") as lines:
+        return [f"{page['title']}\n{page['text']}" for page in map(json.loads, lines)]
+
+
+def race(contestants, rounds=5):
+    """Each one's best time in seconds. Turns alternate, so that noise falls on all alike."""
+    best = dict.fromkeys(contestants, float("inf"))
+    for _ in range(rounds):
+        for name, run in contestants.items():
+            started = time.perf_counter()
+            run()
+            best[name] = min(best[name], time.perf_counter() - started)
+    return best
+
+
+def show(title, seconds, per=1, unit="µs"):
+    """Print each time, and how many times as long as the first it is."""
+    factor = {"µs": 1e6, "ms": 1e3, "s": 1}[unit] / per
+    ours = next(iter(seconds.values()))
+    print(f"\n{title}")
+    for name, taken in seconds.items():
+        print(f"  {name:<34}{taken * factor:>10.2f} {unit}{taken / ours:>8.1f}x")

@@ -1,0 +1,1 @@
+"""Scores ads against a page that has been read."""

@@ -1,0 +1,172 @@
+"""The default method: a learned blend of query likelihood, embeddings and the author's targets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from wantads.foundation import saved
+from wantads.foundation.arrays import Floats, Mask, Rows, frozen, sigmoid
+from wantads.foundation.learners import Perceptron
+from wantads.matching.choices import Choice
+from wantads.matching.inventory import Inventory
+from wantads.matching.keywords import keyword_in, phrase_form
+from wantads.matching.query import KINDS, Query
+from wantads.matching.space import Space
+from wantads.text.tokenizer import TOKENIZER, TermKeys
+
+VERSION = 1
+WEIGHTS = Path(__file__).with_name("weights")
+PAGE, SENTENCE, WANT, LIKE, AVOID = range(len(KINDS))
+_SEARCHED_TARGETS = 8
+# The labels judge an ad by its subject alone, so these three are set by hand, in logits.
+_EXACTNESS = 3.0  # times the cosine with a target: a tent before a stove, for a wanted tent
+_KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
+_CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
+_CLOSE_TO_AVOID = 0.5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How some ads stand to each part of a page."""
+
+    raw: Floats  # part x ad, cosine in the encoder's own space
+    adjusted: Floats
+    features: Floats  # ad x feature
+
+
+@dataclass(frozen=True)
+class Blend:
+    space: Space
+    judge: Perceptron  # an ad's features -> logits of "welcome" and of "ruled out"
+    floor: float  # the least probability of being welcome
+    veto: float  # the most probability of being ruled out
+
+    def rank(
+        self, query: Query, inventory: Inventory, allowed: Mask, size: int
+    ) -> Iterator[Choice]:
+        rows = candidates(self.space, query, inventory, allowed, size)
+        evidence = weigh(self.space, query, inventory, rows)
+        logits = self.judge(evidence.features)
+        bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
+        welcome = logits[:, 0] + bonuses
+        fit = (sigmoid(welcome) >= self.floor) & ~self.ruled_out(query, evidence)
+        exactness = _best(
+            evidence.raw, query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
+        )
+        scores = sigmoid(welcome + _EXACTNESS * (exactness - 0.5))
+        for i in sorted(np.flatnonzero(fit).tolist(), key=lambda i: -scores[i]):
+            part = keyword_parts.get(i) or _reason(query, evidence.adjusted[:, i])
+            yield _choice(int(rows[i]), float(scores[i]), query, part)
+
+    def ruled_out(self, query: Query, evidence: Evidence) -> Mask:
+        learned = sigmoid(self.judge(evidence.features)[:, 1]) > self.veto
+        return np.asarray(learned | plainly_ruled_out(query, evidence))
+
+
+@cache
+def shipped_blend() -> Blend:
+    return saved.load(Blend, WEIGHTS / "blend", VERSION)
+
+
+def candidates(space: Space, query: Query, inventory: Inventory, allowed: Mask, size: int) -> Rows:
+    wished = np.flatnonzero(np.isin(query.kinds, (WANT, LIKE)))
+    surest = wished[np.argsort(-query.confidences[wished], kind="stable")[:_SEARCHED_TARGETS]]
+    summary = space.for_search(space.summaries(query)[:1])
+    found = [
+        inventory.nearest(summary, size, allowed),
+        inventory.nearest(query.vectors[[PAGE, *surest]], size // 2, allowed),
+        inventory.words.candidates(_terms(query, 2), size // 2, allowed)[0],
+    ]
+    rows = np.unique(np.concatenate(found, axis=None))
+    return rows[rows >= 0]
+
+
+def weigh(space: Space, query: Query, inventory: Inventory, rows: Rows) -> Evidence:
+    vectors = inventory.vectors(rows)
+    ads = space.ads(vectors)
+    raw, adjusted = query.vectors @ vectors.T, space.parts(query) @ ads.T
+    is_sentence = query.kinds == SENTENCE
+    targets = [query.confidences * (query.kinds == role) for role in (WANT, LIKE, AVOID)]
+    sentences = [is_sentence * np.sqrt(signal) for signal in query.signals.T]
+    summaries = space.summaries(query)
+    of_ad = [
+        *(summaries @ ads.T),
+        raw[PAGE],
+        adjusted[PAGE],
+        adjusted[is_sentence].mean(axis=0),
+        _best(raw, is_sentence),
+        *(_best(adjusted, weights) for weights in (is_sentence, *sentences, *targets)),
+        *(_best(raw, weights) for weights in targets),
+        # Saturated, because a rare word weighs more in a large inventory than in a small one.
+        *np.tanh(inventory.words.evidence(_terms(query, 3), rows) / [[12], [4], [4]]),
+    ]
+    of_page = [*query.outlook[1:], *query.signals[PAGE], summaries[0] @ summaries[1]]
+    features = np.vstack([of_ad, np.repeat(np.array(of_page)[:, None], len(rows), axis=1)])
+    return Evidence(raw, adjusted, features.T.astype(np.float32))
+
+
+def plainly_ruled_out(query: Query, evidence: Evidence) -> Mask:
+    """Ads that are close to a listed avoid, and closer to it than to any want or like."""
+    shown = np.array([part.shown for part in query.parts])
+    avoided = _best(evidence.raw, shown & (query.kinds == AVOID))
+    wished = _best(evidence.raw, shown & np.isin(query.kinds, (WANT, LIKE)))
+    return (avoided >= _CLOSE_TO_AVOID) & (avoided > wished)
+
+
+def _best(similarities: Floats, weights: Floats | Mask) -> Floats:
+    return np.asarray((similarities * weights[:, None]).max(axis=0, initial=0))
+
+
+def _terms(query: Query, count: int) -> TermKeys:
+    """The first `count` of three queries: the page, its wants and likes, its avoids."""
+    by_role = [
+        " ".join(part.text for part in query.parts if part.kind in roles)
+        for roles in (("page",), ("want", "like"), ("avoid",))[:count]
+    ]
+    starts, keys = TOKENIZER.keys(by_role)
+    return TermKeys(starts, frozen(keys))
+
+
+def _keyword_bonuses(
+    query: Query, inventory: Inventory, rows: Rows
+) -> tuple[Floats, dict[int, int]]:
+    """Each ad's bonus, and the target that earned it where one did."""
+    bonuses = np.zeros(len(rows), np.float32)
+    reasons: dict[int, int] = {}
+    with_keywords = np.flatnonzero(inventory.has_keywords[rows]).tolist()
+    if with_keywords:
+        page = phrase_form(query.text)
+        targets = {
+            position: phrase_form(part.text)
+            for position, part in enumerate(query.parts)
+            if part.shown and part.kind in ("want", "like")
+        }
+        for i in with_keywords:
+            if keyword_in(keywords := inventory[int(rows[i])].keywords, page):
+                hits = [
+                    position for position, form in targets.items() if keyword_in(keywords, form)
+                ]
+                bonuses[i] = _KEYWORD_IN_TARGET if hits else _KEYWORD_ON_PAGE
+                reasons |= {i: hits[0]} if hits else {}
+    return bonuses, reasons
+
+
+def _reason(query: Query, similarities: Floats) -> int:
+    """The nearest want or like, unless some sentence is much nearer."""
+    shown = np.array([part.shown for part in query.parts]) & np.isin(query.kinds, (WANT, LIKE))
+    target = int(np.argmax(np.where(shown, similarities + 0.05 * (query.kinds == WANT), -1)))
+    sentence = int(np.argmax(np.where(query.kinds == SENTENCE, similarities, -1)))
+    own_sentence = query.parts[target].sentence == query.parts[sentence].text
+    close = similarities[target] >= max(_CLOSE_TO_TARGET, similarities[sentence] - 0.15)
+    return target if shown[target] and (close or own_sentence) else sentence
+
+
+def _choice(row: int, score: float, query: Query, position: int) -> Choice:
+    part = query.parts[position]
+    if part.kind == "sentence":
+        return Choice(row, score, "page", None, part.sentence)
+    level = "intention" if part.kind == "want" else "sentiment"
+    return Choice(row, score, level, part.text, part.sentence)  # type: ignore[arg-type]

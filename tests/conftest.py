@@ -1,0 +1,54 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import wantads
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["WANTADS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    for name in ("WANTADS_SITE", "WANTADS_ENCODER"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def matcher(_own_cache):
+    return wantads.Matcher(EXAMPLES / "ads.csv")
+
+
+@pytest.fixture
+def site(tmp_path):
+    return wantads.Site(tmp_path / "site")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return written
+
+
+def run(*arguments, stdin=None, **options):
+    """The real command, in a process of its own."""
+    command = [sys.executable, "-m", "wantads", *map(str, arguments)]
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", check=False, **options
+    )
+
+
+def lines_of(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
