@@ -1,0 +1,70 @@
+"""A site's inventory: the newest cached base, with the ads that changed since as its tail."""
+
+from collections.abc import Callable, Iterator
+
+import sqlalchemy as sa
+
+from wantads.engine.cache import Cache
+from wantads.engine.matcher import Engine
+from wantads.foundation.errors import InputError
+from wantads.matching.ads import split_by_status
+from wantads.matching.inventory import Inventory, Segment
+from wantads.matching.profiles import Profile
+from wantads.reading.pages import whole_text
+from wantads.sites.posts import stored_pages
+from wantads.store.catalogue import count
+from wantads.store.database import Database
+from wantads.store.posts import ordinary_ids
+from wantads.store.schema import ads, changes, readings
+
+_BASES_SOUGHT = 500  # changes
+_POSTS_IN_CORPUS = 50_000
+
+
+def site_engine(database: Database, cache: Cache, profile_of: Callable[[str], Profile]) -> Engine:
+    """Terms co-occur in the site's ads and in its newest posts that aren't sensitive."""
+    inventory, base_stamp = site_inventory(database, cache)
+    with database.reading() as connection:
+        # Counting again for every new post would cost far more than it changes.
+        key = f"{_key(base_stamp)} {count(connection, readings).bit_length()}"
+
+    def texts() -> Iterator[str]:
+        yield from (ad.text for ad in inventory.base.ads)
+        with database.reading() as connection:
+            ids = ordinary_ids(connection, _POSTS_IN_CORPUS)
+        yield from map(whole_text, stored_pages(database, ids))
+
+    return Engine(inventory, cache, (key, texts), profile_of)
+
+
+def site_inventory(database: Database, cache: Cache) -> tuple[Inventory, int]:
+    """The inventory, and the stamp of its base."""
+    with database.reading() as connection:
+        recent = (
+            sa.select(changes.c.stamp)
+            .where(changes.c.subject == "ads")
+            .order_by(changes.c.stamp.desc())
+        )
+        stamps = connection.scalars(recent.limit(_BASES_SOUGHT)).all()
+        if not stamps:
+            raise InputError("The site has no ads. Add some with: wantads import ads FILE")
+        bases = ((cache.find(Segment, _key(stamp)), stamp) for stamp in stamps)
+        base, since = next(((base, stamp) for base, stamp in bases if base), (None, 0))
+        changed = connection.execute(
+            ads.select().where(ads.c.changed > since).order_by(ads.c.id)
+        ).mappings()
+        running, stopped = split_by_status(changed)
+    if base is None:
+        return Inventory.of(cache.keep(_key(stamps[0]), Segment.of(running, cache.embed))), stamps[
+            0
+        ]
+    inventory = Inventory.of(base)
+    if running or stopped:
+        inventory = inventory.updated(running, stopped, cache.embed)
+    if inventory.needs_compaction:
+        return Inventory.of(cache.keep(_key(stamps[0]), inventory.compacted())), stamps[0]
+    return inventory, since
+
+
+def _key(stamp: int) -> str:
+    return f"site {stamp}"

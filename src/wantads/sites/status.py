@@ -1,0 +1,64 @@
+"""What a site holds, and what to do next."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from wantads.foundation.settings import SETTINGS_FILE
+from wantads.reading.neural import READER_VERSION
+from wantads.store import catalogue, posts, schema
+
+
+@dataclass(frozen=True)
+class Status:
+    rows: dict[str, int]  # by table, without what is retired
+    paused_ads: int
+    ads_without_url: int
+    unread_posts: int
+    sensitive_posts: int
+    posts_in_other_languages: dict[str, int]  # those that the settings don't allow
+    dangling: dict[str, int]
+    next_steps: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def status_of(connection: sa.Connection, languages: frozenset[str]) -> Status:
+    rows = {}
+    for name in ("ads", "posts", "members", "clicks", "visits", "campaigns"):
+        table = schema.metadata.tables[name]
+        current = [table.c.status != "retired"] if "status" in table.c else []
+        rows[name] = catalogue.count(connection, table, *current)
+    ads, held_back = schema.ads, posts.count_held_back(connection, languages)
+    status = Status(
+        rows=rows,
+        paused_ads=catalogue.count(connection, ads, ads.c.status == "paused"),
+        ads_without_url=catalogue.count(
+            connection, ads, ads.c.status == "active", ads.c.url.is_(None)
+        ),
+        unread_posts=posts.count_due(connection, READER_VERSION),
+        sensitive_posts=held_back.pop("en", 0),
+        posts_in_other_languages=held_back,
+        dangling=catalogue.dangling(connection),
+        next_steps=[],
+    )
+    status.next_steps.extend(_next_steps(status))
+    return status
+
+
+def _next_steps(status: Status) -> Iterator[str]:
+    for table in ("ads", "posts"):
+        if not status.rows[table]:
+            yield f"Add {table}: wantads import {table} FILE"
+    if status.unread_posts:
+        yield "Read the remaining posts: wantads train"
+    if others := status.posts_in_other_languages:
+        yield f"For ads on posts in {', '.join(others)}, list those languages in {SETTINGS_FILE}."
+    for label, table in (("unknown ad", "ads"), ("unknown campaign", "campaigns")):
+        if status.rows["ads"] and any(label in found for found in status.dangling):
+            yield f"Add the missing {table}: wantads import {table} FILE"
+    if status.rows["ads"] and status.rows["posts"]:
+        yield "See the ads for a post: wantads match --post ID"

@@ -1,0 +1,97 @@
+"""Reads what a site holds: whole tables, counts, and references that point nowhere."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from wantads.store import schema
+from wantads.store.schema import ads, campaigns, clicks, members, posts, visits
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ROWS_A_BLOCK = 100_000
+# A column, what it should name, and where that may be found. Members need not be listed.
+REFERENCES = (
+    (clicks.c.ad, "clicks on an unknown ad", (ads.c.id,)),
+    (ads.c.campaign, "ads of an unknown campaign", (campaigns.c.id,)),
+    (
+        visits.c.visited,
+        "visits to an unknown member",
+        (members.c.id, clicks.c.user, posts.c.author, visits.c.user),
+    ),
+)
+
+
+def frame_of(connection: sa.Connection, query: sa.Select[Any]) -> "pl.DataFrame":
+    import polars as pl
+
+    kinds: dict[str, Any] = {
+        column.name: column.type.python_type for column in query.selected_columns
+    }
+    cursor = connection.execute(query).cursor
+    blocks = [pl.DataFrame(schema=kinds)]
+    while rows := cursor.fetchmany(_ROWS_A_BLOCK):
+        columns = zip(kinds.items(), zip(*rows, strict=True), strict=True)
+        blocks.append(
+            pl.DataFrame(
+                [pl.Series(name, cells, kind, strict=False) for (name, kind), cells in columns]
+            )
+        )
+    return pl.concat(blocks)
+
+
+def table_frame(connection: sa.Connection, name: str, columns: Sequence[str]) -> "pl.DataFrame":
+    """In key order, without retired posts. An event with no time has a null one."""
+    import polars as pl
+
+    table = schema.metadata.tables[name]
+    query = sa.select(*(table.c[column] for column in columns)).order_by(*table.primary_key)
+    frame = frame_of(
+        connection, query.where(posts.c.status == "active") if table is posts else query
+    )
+    if name in schema.EVENTS and "time" in frame:
+        frame = frame.with_columns(pl.col("time").replace(schema.NO_TIME, None))
+    return frame
+
+
+def count(connection: sa.Connection, table: sa.FromClause, *conditions: Any) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(table).where(*conditions)) or 0
+
+
+def dangling(connection: sa.Connection) -> dict[str, int]:
+    found = {
+        label: count(
+            connection,
+            column.table,
+            column.is_not(None),
+            *(~_known(column, place) for place in places),
+        )
+        for column, label, places in REFERENCES
+    }
+    return {label: number for label, number in found.items() if number}
+
+
+def dangling_in(connection: sa.Connection, name: str, rows: "pl.DataFrame") -> dict[str, int]:
+    """The same for rows in hand, which spares a scan of a large table."""
+    found = {}
+    for column, label, places in REFERENCES:
+        if column.table.name == name and column.name in rows:
+            unknown = set(rows[column.name].drop_nulls().unique())
+            for place in places:
+                unknown -= set(_present(connection, place, list(unknown)))
+            if unknown:
+                found[label] = int(rows[column.name].is_in(list(unknown)).sum())
+    return found
+
+
+def _known(column: sa.Column[Any], place: sa.Column[Any]) -> sa.Exists:
+    return sa.exists().where(place.table.alias().c[place.name] == column)
+
+
+def _present(connection: sa.Connection, place: sa.Column[Any], ids: list[str]) -> Iterator[str]:
+    for start in range(0, len(ids), 900):
+        yield from connection.scalars(
+            sa.select(place).distinct().where(place.in_(ids[start : start + 900]))
+        )
