@@ -1,0 +1,70 @@
+"""wantads: a self-hosted, cookie-free ad engine that reads what a post's author wants.
+
+Names load on first use, so that importing the package, or asking for help, costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wantads.foundation.errors import InputError, ModelError, WantadsError
+from wantads.foundation.version import __version__
+
+if TYPE_CHECKING:
+    from wantads.api import Matcher, match, read
+    from wantads.evaluation.report import Report
+    from wantads.experiments import (
+        evaluate_matching,
+        evaluate_reading,
+        fit_classifiers,
+        label_intention,
+        label_sentiment,
+    )
+    from wantads.matching.choices import MatchedAd, Matches
+    from wantads.reading.results import Reading, Sentence, Target
+    from wantads.site import Site
+    from wantads.tables.pages import Page
+
+_MODULES = {
+    "api": "Matcher match read",
+    "evaluation.report": "Report",
+    "experiments": "evaluate_matching evaluate_reading fit_classifiers label_intention "
+    "label_sentiment",
+    "matching.choices": "MatchedAd Matches",
+    "reading.results": "Reading Sentence Target",
+    "site": "Site",
+    "tables.pages": "Page",
+}
+__all__ = [
+    "InputError",
+    "MatchedAd",
+    "Matcher",
+    "Matches",
+    "ModelError",
+    "Page",
+    "Reading",
+    "Report",
+    "Sentence",
+    "Site",
+    "Target",
+    "WantadsError",
+    "__version__",
+    "evaluate_matching",
+    "evaluate_reading",
+    "fit_classifiers",
+    "label_intention",
+    "label_sentiment",
+    "match",
+    "read",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names.split():
+                return getattr(import_module(f"wantads.{module}"), name)
+        raise AttributeError(f"module 'wantads' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

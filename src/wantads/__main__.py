@@ -1,0 +1,3 @@
+from wantads.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: thin adapters over the Python calls, which each command imports as it runs."""

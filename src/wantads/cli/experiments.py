@@ -1,0 +1,178 @@
+"""`label`, `fit-classifiers` and `evaluate`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from wantads.cli import options
+from wantads.cli.output import print_json, say, say_table, say_wrapped
+
+if TYPE_CHECKING:
+    from wantads.evaluation.report import Report
+    from wantads.reading.labelling import Labelled
+
+Out = Annotated[Path, Option(metavar="FILE", help="Where to write the sentences, as any table.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a report with plots.")]
+Pros = Annotated[Path | None, Option(help="More pros, one a line, that count for every review.")]
+Cons = Annotated[Path | None, Option(help="More cons, one a line.")]
+Features = Annotated[int, Option(metavar="K", help="How many unigrams chi-square keeps.")]
+_REQUESTS = "Posts that ask for something: tables, files or folders."
+_REVIEWS = "Tables with the columns pros, cons and body."
+_SENTENCES = "Tables with the column text, and intent or sentiment."
+
+
+def label_intention(
+    requests: Annotated[list[Path], Argument(help=_REQUESTS)],
+    encyclopedia: Annotated[
+        Path, Option(help="A Wikipedia dump, a table of articles, or a folder.")
+    ],
+    out: Out,
+    as_json: options.Json = False,
+) -> None:
+    """Label requests' sentences as intentional, and an encyclopedia's as not.
+
+    Example: wantads label intention wanted.csv --encyclopedia articles/ --out intention.csv
+    """
+    from wantads import experiments
+
+    _write(experiments.label_intention(requests, encyclopedia), "intent", out, as_json)
+
+
+def label_sentiment(
+    reviews: Annotated[list[Path], Argument(help=_REVIEWS)],
+    out: Out,
+    pros: Pros = None,
+    cons: Cons = None,
+    baseline: Annotated[
+        bool, Option("--baseline", help="Label by whole pro and con phrases.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Label reviews' sentences by the adjectives and adverbs they share with pros and cons.
+
+    Example: wantads label sentiment reviews.csv --out sentiment.csv
+    """
+    from wantads import experiments
+
+    labelled = experiments.label_sentiment(reviews, pros=pros, cons=cons, baseline=baseline)
+    _write(labelled, "sentiment", out, as_json)
+
+
+def _write(sentences: "list[Labelled]", label: str, out: Path, as_json: bool) -> None:
+    import polars as pl
+
+    from wantads.tables.writer import write_table
+
+    labels = [getattr(sentence, label) for sentence in sentences]
+    write_table(
+        pl.DataFrame({"text": [sentence.text for sentence in sentences], label: labels}), out
+    )
+    counts = Counter(str(each).lower() for each in labels)
+    if as_json:
+        print_json({"written": len(sentences), label: counts})
+    else:
+        say_table([(label, "sentences"), *counts.items()])
+
+
+def fit_classifiers(
+    sentences: Annotated[list[Path], Argument(help=_SENTENCES)],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to save them, for --classifiers.")],
+    features: Annotated[
+        int, Option(metavar="K", help="How many unigrams chi-square keeps; 0 for all.")
+    ] = 10_000,
+    as_json: options.Json = False,
+) -> None:
+    """Fit the blogger paper's three SVMs on your own sentences.
+
+    Example: wantads fit-classifiers intention.csv sentiment.csv --out svms
+    """
+    from wantads import experiments
+
+    counts = experiments.fit_classifiers(sentences, out, features=features)
+    if as_json:
+        print_json(counts)
+    else:
+        shown = ((name, count or "none: the shipped one is kept") for name, count in counts.items())
+        say_table([("classifier", "sentences"), *shown])
+
+
+def evaluate_reading(
+    sentences: Annotated[Path, Argument(metavar="FILE", help=_SENTENCES)],
+    train: Annotated[
+        list[Path] | None, Option(help="Labelled sentences to fit further SVMs on.")
+    ] = None,
+    classifiers: options.Classifiers = None,
+    requests: Annotated[list[Path] | None, Option(help=_REQUESTS)] = None,
+    encyclopedia: options.Encyclopedia = None,
+    reviews: Annotated[list[Path] | None, Option(help=_REVIEWS)] = None,
+    pros: Pros = None,
+    cons: Cons = None,
+    features: Features = 10_000,
+    html: Html = None,
+    as_json: options.Json = False,
+) -> None:
+    """Precision, recall and F of each reader (the blogger paper's Tables 1 and 2).
+
+    Example: wantads evaluate reading sentences.csv --html reading.html
+    """
+    from wantads import experiments
+
+    report = experiments.evaluate_reading(
+        sentences,
+        train=train,
+        classifiers=classifiers,
+        requests=requests,
+        encyclopedia=encyclopedia,
+        reviews=reviews,
+        pros=pros,
+        cons=cons,
+        features=features,
+    )
+    show_report(report, html, as_json)
+
+
+def evaluate_matching(
+    folder: Annotated[Path, Argument(help="Holds a table of ads and one of judged pages.")],
+    top: Annotated[int, Option(help="The ads judged on each page.")] = 5,
+    classifiers: options.Classifiers = None,
+    encyclopedia: options.Encyclopedia = None,
+    corpus: options.Corpus = None,
+    allow_language: options.Languages = None,
+    encoder: options.Encoder = None,
+    html: Html = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare the default, BCCA, PCA, BM25 and a plain encoder (the blogger paper's Table 3).
+
+    Example: wantads evaluate matching judged/ --html matching.html
+    """
+    from wantads import experiments
+
+    report = experiments.evaluate_matching(
+        folder,
+        top=top,
+        classifiers=classifiers,
+        encyclopedia=encyclopedia,
+        corpus=corpus,
+        allow_languages=allow_language or (),
+        encoder=encoder,
+    )
+    show_report(report, html, as_json)
+
+
+def show_report(report: "Report", html: Path | None, as_json: bool) -> None:
+    if as_json:
+        for row in report.rows:
+            print_json(row)
+    else:
+        for section in report.sections:
+            say(section.title)
+            say_wrapped(section.note, 0)
+            say_table([section.header, *section.cells], 2)
+            say()
+        for line in report.verdict:
+            say_wrapped(line, 0)
+    if html:
+        report.to_html(html)

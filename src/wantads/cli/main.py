@@ -1,0 +1,67 @@
+"""The `wantads` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from wantads.cli import experiments, pages, sites
+from wantads.cli.output import say, warn
+from wantads.foundation.errors import WantadsError
+from wantads.foundation.version import __version__
+
+app = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+label = Typer(
+    no_args_is_help=True, help="Build training sentences from raw text, as the blogger paper does."
+)
+evaluate = Typer(no_args_is_help=True, help="Run the papers' experiments on your own data.")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"wantads {__version__}")
+        raise Exit
+
+
+@app.callback()
+def _wantads(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Reads what a post's author wants, likes and has ruled out, and chooses ads to suit.
+
+    Example: wantads match --ads ads.csv post.html
+    """
+
+
+for command in (pages.read, pages.match):
+    app.command(rich_help_panel="Pages")(command)
+for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup):
+    app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
+app.command(rich_help_panel="Experiments")(experiments.fit_classifiers)
+label.command("intention")(experiments.label_intention)
+label.command("sentiment")(experiments.label_sentiment)
+evaluate.command("reading")(experiments.evaluate_reading)
+evaluate.command("matching")(experiments.evaluate_matching)
+app.add_typer(label, name="label", rich_help_panel="Experiments")
+app.add_typer(evaluate, name="evaluate", rich_help_panel="Experiments")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # The work is spread over threads already, and BLAS's own would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="wantads")
+    except WantadsError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)

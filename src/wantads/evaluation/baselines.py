@@ -1,0 +1,39 @@
+"""What a publisher would try first: BM25, or an encoder's cosine, on the whole page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wantads.foundation.arrays import Rows, frozen
+from wantads.kernels import scratch
+from wantads.kernels.postings import runs_of_terms
+from wantads.kernels.sparse import Csr, Offsets, product_top_k
+from wantads.matching.inventory import Inventory
+from wantads.matching.query_likelihood import ALL_ONES, counts_and_terms
+from wantads.text.encoder import Encoder
+from wantads.text.tokenizer import TOKENIZER
+
+K1, B = 1.2, 0.75
+
+
+def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
+    """Lucene's variant, over the postings that query likelihood uses."""
+    index, size = inventory.words, len(inventory.live)
+    counts, terms = counts_and_terms(index.run_keys)
+    run_sizes = np.diff(index.starts)
+    holders = np.bincount(terms, run_sizes)[terms]
+    idf = np.log1p((len(inventory) - holders + 0.5) / (holders + 0.5))
+    count = np.repeat(counts, run_sizes)
+    relative_length = index.lengths[index.rows] * len(inventory) / max(index.lengths.sum(), 1)
+    saturated = count / (count + K1 * (1 - B + B * relative_length))
+    matrix = Csr(index.starts, index.rows, frozen(saturated.astype(np.float32)))
+    weights = frozen(idf.astype(np.float32))
+    queries, lengths = runs_of_terms(*TOKENIZER.keys(pages), ALL_ONES, index.run_keys, weights)
+    none = Offsets(frozen(np.zeros(size, np.float32)), frozen(np.arange(size)))
+    found = product_top_k(queries, lengths, matrix, none, inventory.live, top, scratch.zeros(size))
+    return [rows[scores > 0] for rows, scores in zip(*found, strict=True)]
+
+
+def cosine(pages: Sequence[str], inventory: Inventory, top: int, encoder: Encoder) -> list[Rows]:
+    found = inventory.nearest(encoder.embed(pages, "Embedding pages"), top, inventory.live)
+    return [rows[rows >= 0] for rows in found]

@@ -1,0 +1,111 @@
+"""The papers' training recipes and experiments, on the user's own files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from wantads.api import Matcher
+from wantads.engine import paper_training
+from wantads.engine.options import MatchOptions
+from wantads.evaluation.report import Report
+from wantads.foundation.errors import InputError
+from wantads.foundation.files import PathLike
+from wantads.reading import svm
+from wantads.reading.labelling import Labelled
+from wantads.tables.sources import Source
+
+Sources = Source | Iterable[PathLike]
+
+
+def label_intention(requests: Sources, encyclopedia: PathLike) -> list[Labelled]:
+    """Sentences of request posts as intentional, and of articles as not (section 2.1)."""
+    return paper_training.from_requests(requests, encyclopedia)
+
+
+def label_sentiment(
+    reviews: Sources,
+    *,
+    pros: PathLike | None = None,
+    cons: PathLike | None = None,
+    baseline: bool = False,
+) -> list[Labelled]:
+    """Sentences of reviews, labelled by the words they share with pros and cons (section 2.2)."""
+    return paper_training.from_reviews(reviews, pros, cons, baseline)
+
+
+def fit_classifiers(
+    sentences: Sources | list[Labelled], out: PathLike, *, features: int = svm.TOP_FEATURES
+) -> dict[str, int]:
+    """Fit the paper's SVMs and save them in the folder `out`; 0 `features` keeps every unigram.
+
+    Returns how many sentences each was fitted on. One with none keeps its shipped weights.
+    """
+    labelled = paper_training.labelled_sentences(sentences)
+    classifiers, counts = svm.fit_classifiers(labelled, _checked(features, least=0) or None)
+    classifiers.save(Path(out))
+    return counts
+
+
+def evaluate_reading(
+    sentences: Sources,
+    *,
+    train: Sources | None = None,
+    classifiers: PathLike | None = None,
+    requests: Sources | None = None,
+    encyclopedia: PathLike | None = None,
+    reviews: Sources | None = None,
+    pros: PathLike | None = None,
+    cons: PathLike | None = None,
+    features: int = svm.TOP_FEATURES,
+) -> Report:
+    """The blogger paper's Tables 1 and 2. Raw text adds rows for the paper's own recipe."""
+    from wantads.evaluation import reading
+
+    if (requests is None) != (encyclopedia is None):
+        raise InputError(
+            "The paper's recipe for intention needs both --requests and --encyclopedia."
+        )
+    if reviews is None and (pros or cons):
+        raise InputError("--pros and --cons need --reviews, whose sentences they label.")
+    judged = paper_training.labelled_sentences(sentences)
+    fitted = {"shipped SVMs": svm.shipped_classifiers()}
+    if classifiers:
+        fitted["your SVMs"] = svm.load_classifiers(Path(classifiers))
+    sets = {} if train is None else {"your training set": paper_training.labelled_sentences(train)}
+    recipe = (
+        [] if requests is None or encyclopedia is None else label_intention(requests, encyclopedia)
+    )
+    if reviews is not None:
+        recipe += label_sentiment(reviews, pros=pros, cons=cons)
+    sets["the paper's recipe"] = recipe
+    if reviews is not None:
+        sets["the paper's baseline"] = label_sentiment(reviews, pros=pros, cons=cons, baseline=True)
+    return reading.evaluate_reading(judged, fitted, sets, _checked(features, least=1))
+
+
+def evaluate_matching(
+    folder: PathLike,
+    *,
+    top: int = 5,
+    classifiers: PathLike | None = None,
+    encyclopedia: PathLike | None = None,
+    corpus: PathLike | None = None,
+    allow_languages: Iterable[str] = (),
+    encoder: PathLike | None = None,
+) -> Report:
+    """The blogger paper's Table 3 on a folder of judged pages, with baselines and an ablation."""
+    from wantads.evaluation import matching
+    from wantads.evaluation.judgments import load_judgments
+
+    options = MatchOptions(
+        top, "bcca", None, allow_languages, classifiers, None, encyclopedia, corpus
+    )
+    judgments = load_judgments(Path(folder))
+    return matching.evaluate_matching(
+        Matcher(judgments.ads_file, encoder=encoder).engine, judgments, options
+    )
+
+
+def _checked(features: int, least: int) -> int:
+    if features < least:
+        raise InputError(f"--features is {features}. Give {least} or more.")
+    return features
