@@ -5,6 +5,8 @@ import csv
 import gzip
 import json
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -32,6 +34,17 @@ def ad_texts(data):
 def page_texts(data):
     with (data / "pages/pages.jsonl").open(encoding="utf-8") as lines:
         return [f"{page['title']}\n{page['text']}" for page in map(json.loads, lines)]
+
+
+def command(*arguments):
+    """Run `wantads`, and return its peak memory in MB.
+
+    A small process starts it, since a child's peak would include its parent's memory at the fork.
+    """
+    report = "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    script = f"import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); {report}"
+    words = [sys.executable, "-c", script, sys.executable, "-m", "wantads", *map(str, arguments)]
+    return int(subprocess.check_output(words).split()[-1]) * 1024 / 1e6
 
 
 def race(contestants, rounds=5):

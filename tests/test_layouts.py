@@ -14,7 +14,8 @@ def pick(found, *names):
 def test_google_ads_report(write):
     content = (
         'Ad report\n"May 1, 2026 - May 31, 2026"\n'
-        "Ad status\tHeadline 1\tHeadline 2\tHeadline 3\tHeadline 4\tDescription 1\tFinal URL\tStatus\n"
+        "Ad status\tHeadline 1\tHeadline 2\tHeadline 3\tHeadline 4\t"
+        "Description 1\tFinal URL\tStatus\n"
         "Enabled\t{KeyWord:Tents}\t --\tDry\tLight\tPitch fast.\thttps://a.example\tEligible\n"
         "Paused\tStoves\t --\t --\t --\t --\thttps://b.example\tPaused\n"
         "Total: Account\t --\t --\t --\t --\t --\t --\t --\n"
@@ -149,14 +150,16 @@ def test_blogger_gives_only_published_posts(write, marks):
     entries = "".join(
         f"<entry><id>{n}</id>{mark}<content>Hi</content></entry>" for n, mark in enumerate(marks)
     )
-    feed = f'<feed xmlns="http://www.w3.org/2005/Atom" xmlns:b="b"><author><name>Bo</name></author>{entries}</feed>'
+    feed = f'<feed xmlns="a" xmlns:b="b"><author><name>Bo</name></author>{entries}</feed>'
     assert pick(rows(write("b.atom", feed), POSTS), "id", "text", "author") == [("0", "Hi", "Bo")]
 
 
 def test_rss_in_a_legacy_encoding(write):
     feed = (
-        '<?xml version="1.0" encoding="gb2312"?><rss><channel><item><link>https://b.example/?a=1&b=2</link>'
-        "<description>我想买一件外套</description><author>a@b.example (Lin)</author></item></channel></rss>"
+        '<?xml version="1.0" encoding="gb2312"?><rss><channel><item>'
+        "<link>https://b.example/?a=1&b=2</link>"
+        "<description>我想买一件外套</description><author>a@b.example (Lin)</author>"
+        "</item></channel></rss>"
     )
     assert pick(rows(write("f.rss", feed, "gb2312"), POSTS), "id", "text", "author") == [
         ("https://b.example/?a=1&b=2", "我想买一件外套", "Lin")

@@ -93,5 +93,5 @@ def test_the_encoder_loads_from_a_folder(tmp_path):
 
 
 def test_a_mistyped_encoder_folder_is_an_error_and_not_a_download():
-    with pytest.raises(ModelError, match="folder my/encoder has no .* --encoder"):
+    with pytest.raises(ModelError, match=r"folder my/encoder has no .* --encoder"):
         encoder.encoder_from("my/encoder").embed(["tea"])

@@ -11,6 +11,8 @@ from wantads.foundation.version import __version__
 
 if TYPE_CHECKING:
     from wantads.api import Matcher, match, read
+    from wantads.engine.click_model import Training
+    from wantads.engine.recommending import Recommendations, RecommendedAd
     from wantads.evaluation.report import Report
     from wantads.experiments import (
         evaluate_matching,
@@ -21,7 +23,10 @@ if TYPE_CHECKING:
     )
     from wantads.matching.choices import MatchedAd, Matches
     from wantads.reading.results import Reading, Sentence, Target
-    from wantads.site import Site
+    from wantads.site import Site, train
+    from wantads.sites.importing import Imported
+    from wantads.sites.recommending import Recommender
+    from wantads.sites.status import Status
     from wantads.tables.pages import Page
 
 _MODULES = {
@@ -31,10 +36,16 @@ _MODULES = {
     "label_sentiment",
     "matching.choices": "MatchedAd Matches",
     "reading.results": "Reading Sentence Target",
-    "site": "Site",
+    "site": "Site train",
+    "engine.click_model": "Training",
+    "engine.recommending": "Recommendations RecommendedAd",
+    "sites.importing": "Imported",
+    "sites.recommending": "Recommender",
+    "sites.status": "Status",
     "tables.pages": "Page",
 }
 __all__ = [
+    "Imported",
     "InputError",
     "MatchedAd",
     "Matcher",
@@ -42,10 +53,15 @@ __all__ = [
     "ModelError",
     "Page",
     "Reading",
+    "Recommendations",
+    "RecommendedAd",
+    "Recommender",
     "Report",
     "Sentence",
     "Site",
+    "Status",
     "Target",
+    "Training",
     "WantadsError",
     "__version__",
     "evaluate_matching",
@@ -55,6 +71,7 @@ __all__ = [
     "label_sentiment",
     "match",
     "read",
+    "train",
 ]
 
 if not TYPE_CHECKING:

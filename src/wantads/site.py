@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from wantads.engine.options import MatchArguments, MatchOptions
+from wantads.filtering.options import RecommendArguments, TrainArguments, TrainOptions
 from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike, written_whole
 from wantads.foundation.settings import SETTINGS_FILE, Settings, read_settings
-from wantads.store import database
+from wantads.store import database, models
 from wantads.store.database import Database
 from wantads.tables.options import DateOrder, DecimalMark, ReadOptions
 from wantads.tables.schemas import schema_named
@@ -22,10 +23,13 @@ from wantads.tables.schemas import schema_named
 # Each job imports what it needs when it runs, so that none waits for another's libraries.
 if TYPE_CHECKING:
     from wantads.engine.cache import Cache
+    from wantads.engine.click_model import Training
     from wantads.engine.matcher import Engine
+    from wantads.engine.recommending import Recommendations
     from wantads.matching.choices import Matches
     from wantads.matching.profiles import Profile
     from wantads.sites.importing import Imported
+    from wantads.sites.recommending import Recommender, Users
     from wantads.sites.status import Status
     from wantads.tables.pages import Pages
     from wantads.tables.sources import Source
@@ -42,6 +46,7 @@ class Site:
         self.folder = Path(named).expanduser().absolute()
         self._encoder = encoder
         self._engine: tuple[int, Engine] | None = None
+        self._recommender: tuple[Path | None, Recommender] | None = None
 
     @property
     def settings(self) -> Settings:
@@ -114,10 +119,10 @@ class Site:
         return read_due_posts(self._database, seconds)
 
     def profile(self, author: str) -> "Profile":
-        from wantads.sites.posts import profile_of
+        from wantads.sites.profiles import members_of
 
         with self._database.reading() as connection:
-            return profile_of(connection, str(author), self.settings)
+            return members_of(connection, self.settings, [str(author)]).profile(str(author))
 
     def match(
         self,
@@ -154,11 +159,38 @@ class Site:
         prepared = unless_lone_error(chain(given, own))
         return self._current_engine().match(prepared, checked)
 
+    def train(self, **options: Unpack[TrainArguments]) -> "Training":
+        """Read the posts that are left, fit the click model, and make it the current one."""
+        from wantads.sites.models import save_model, trained_model
+
+        model = trained_model(self._database, self.settings, self._cache, TrainOptions(**options))
+        save_model(model, self.folder)
+        return model.training
+
+    def recommender(self) -> "Recommender":
+        """The current model. It follows the site's changes, but not a later training."""
+        from wantads.sites.models import load_model
+        from wantads.sites.recommending import Recommender
+
+        source, folder = self._database, models.current_model(self.folder)
+        if self._recommender is None or self._recommender[0] != folder:
+            self._recommender = (
+                folder,
+                Recommender(load_model(folder), source, lambda: self.settings, self._cache),
+            )
+        return self._recommender[1]
+
+    def recommend(
+        self, users: "Users" = None, **options: Unpack[RecommendArguments]
+    ) -> "list[Recommendations]":
+        """The best ads for one member or several, or with no `users` for all."""
+        return self.recommender().recommend(users, **options)
+
     def status(self) -> "Status":
         from wantads.sites.status import status_of
 
         with self._database.reading() as connection:
-            return status_of(connection, self._languages())
+            return status_of(connection, self._languages(), models.trained_at(self.folder))
 
     def backup(self, folder: PathLike) -> Path:
         """A consistent copy, made while the site is in use. The copy is itself a site."""
@@ -171,6 +203,7 @@ class Site:
             source.copy_to(draft / database.FILE_NAME)
             if (self.folder / SETTINGS_FILE).exists():
                 shutil.copy(self.folder / SETTINGS_FILE, draft)
+            models.copy_current(self.folder, draft)
             draft.rename(target)
         except OSError as error:
             raise InputError(f"{target} can't be written: {error.strerror}.") from error
@@ -220,3 +253,34 @@ class Site:
         if self._engine is None or self._engine[0] != stamp:
             self._engine = stamp, site_engine(self._database, self._cache, self.profile)
         return self._engine[1]
+
+
+def train(
+    clicks: "Source | None" = None,
+    *,
+    ads: "Source | None" = None,
+    visits: "Source | None" = None,
+    members: "Source | None" = None,
+    posts: "Source | None" = None,
+    encoder: PathLike | None = None,
+    **options: Unpack[TrainArguments],
+) -> "Recommender":
+    """Train on plain tables, without a site. Any of them may be left out, but ads or clicks."""
+    from wantads.engine.cache import Cache, default_folder
+    from wantads.sites.importing import import_table
+    from wantads.sites.models import trained_model
+    from wantads.sites.recommending import Recommender
+    from wantads.tables.reader import read_table
+    from wantads.text.encoder import encoder_from
+
+    checked, scratch = TrainOptions(**options), Database(None)
+    tables = {"ads": ads, "members": members, "posts": posts, "visits": visits, "clicks": clicks}
+    for name, source in tables.items():
+        if source is not None:
+            table = read_table(source, schema_named(name))
+            table.require_clean()
+            import_table(
+                scratch, table, schema_named(name), sync=False, dry_run=False, rejects=None
+            )
+    cache = Cache(default_folder(), encoder_from(encoder))
+    return Recommender(trained_model(scratch, Settings(), cache, checked), scratch, Settings, cache)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from wantads.cli import experiments, pages, sites
+from wantads.cli import clicks, experiments, pages, sites
 from wantads.cli.output import say, warn
 from wantads.foundation.errors import WantadsError
 from wantads.foundation.version import __version__
@@ -46,6 +46,8 @@ for command in (pages.read, pages.match):
     app.command(rich_help_panel="Pages")(command)
 for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup):
     app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
+for step in (clicks.train, clicks.recommend):
+    app.command(rich_help_panel="Members")(step)
 app.command(rich_help_panel="Experiments")(experiments.fit_classifiers)
 label.command("intention")(experiments.label_intention)
 label.command("sentiment")(experiments.label_sentiment)

@@ -155,7 +155,7 @@ def status(site: options.SiteFolder = None, as_json: options.Json = False) -> No
         **found.dangling,
     }
     counts = found.rows | {name: count for name, count in details.items() if count}
-    say_table((name, f"{count:,}") for name, count in counts.items())
+    say_table([*((name, f"{count:,}") for name, count in counts.items()), ("model", found.model)])
     say("\nNext:" + "".join(f"\n  {step}" for step in found.next_steps) if found.next_steps else "")
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from wantads.foundation.arrays import Rows, frozen
 from wantads.kernels import scratch
 from wantads.kernels.postings import runs_of_terms
-from wantads.kernels.sparse import Csr, Offsets, product_top_k
+from wantads.kernels.sparse import ALL_ONES, NO_ROWS, Csr, Offsets, product_top_k
 from wantads.matching.inventory import Inventory
-from wantads.matching.query_likelihood import ALL_ONES, counts_and_terms
+from wantads.matching.query_likelihood import counts_and_terms
 from wantads.text.encoder import Encoder
 from wantads.text.tokenizer import TOKENIZER
 
@@ -29,8 +29,10 @@ def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
     matrix = Csr(index.starts, index.rows, frozen(saturated.astype(np.float32)))
     weights = frozen(idf.astype(np.float32))
     queries, lengths = runs_of_terms(*TOKENIZER.keys(pages), ALL_ONES, index.run_keys, weights)
-    none = Offsets(frozen(np.zeros(size, np.float32)), frozen(np.arange(size)))
-    found = product_top_k(queries, lengths, matrix, none, inventory.live, top, scratch.zeros(size))
+    none = Offsets.of(np.zeros(size))
+    found = product_top_k(
+        queries, lengths, matrix, none, inventory.live, NO_ROWS, top, scratch.zeros(size)
+    )
     return [rows[scores > 0] for rows, scores in zip(*found, strict=True)]
 
 

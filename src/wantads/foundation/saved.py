@@ -8,12 +8,16 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Callable
+from functools import partial
+from tokenize import TokenError
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from wantads.foundation.arrays import Array
 from wantads.foundation.errors import InputError, ModelError
@@ -28,7 +32,9 @@ def save(value: object, folder: Path, version: int) -> None:
     draft.mkdir(parents=True)
     try:
         arrays: dict[str, Array] = {}
-        manifest = {"version": version, "fields": _flattened(value, "", arrays)}
+        stored = _flattened(value, "", arrays)
+        digests = {name: _digest(array) for name, array in arrays.items()}
+        manifest = {"version": version, "fields": stored, "digests": digests}
         for name, array in arrays.items():
             with (draft / f"{name}.npy").open("wb") as file:
                 np.save(file, array, allow_pickle=False)
@@ -62,17 +68,19 @@ def replace(value: object, folder: Path, version: int) -> None:
         raise InputError(f"{folder} can't be written: {error.strerror}.") from error
 
 
-def load(kind: type[Saved], folder: Path, version: int) -> Saved:
+def load(kind: type[Saved], folder: Path, version: int, remedy: str = "Build it again.") -> Saved:
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         if manifest["version"] != version:
             raise ModelError(
                 f"{folder} has format version {manifest['version']}, and this release reads "
-                f"version {version}. Upgrade wantads, or build it again."
+                f"version {version}. Upgrade wantads. Or: {remedy}"
             )
-        value: Saved = _rebuilt(kind, manifest["fields"], folder)
+        value: Saved = _rebuilt(
+            kind, manifest["fields"], partial(_mapped, folder, manifest["digests"])
+        )
     except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
-        raise ModelError(f"{folder} is missing or damaged ({error}). Build it again.") from error
+        raise ModelError(f"{folder} is missing or damaged ({error}). {remedy}") from error
     return value
 
 
@@ -87,10 +95,35 @@ def _flattened(value: object, name: str, arrays: dict[str, Array]) -> object:
             )
             for field in fields(value)
         }
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        items = value if isinstance(value, dict) else value._asdict()
+        return {
+            key: _flattened(item, f"{name}.{key.replace(' ', '-')}", arrays)
+            for key, item in items.items()
+        }
     return value
 
 
-def _rebuilt(kind: Any, stored: Any, folder: Path) -> Any:
+def _digest(array: Array) -> str:
+    return (
+        xxh3_64_hexdigest(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        + f" {array.dtype.str}{array.shape}"
+    )
+
+
+def _mapped(folder: Path, digests: dict[str, str], name: str) -> Array:
+    """Checked in full: the kernels trust their indices, so a changed byte could crash them."""
+    path = folder / f"{Path(name).name}.npy"
+    try:
+        array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
+        raise ValueError(f"{path.name} can't be read") from error
+    if _digest(array) != digests[name]:
+        raise ValueError(f"{path.name} has changed since it was saved")
+    return array
+
+
+def _rebuilt(kind: Any, stored: Any, mapped: Callable[[str], Array]) -> Any:
     if stored is None:
         return None
     if isinstance(kind, UnionType) or type(None) in get_args(kind):
@@ -98,9 +131,14 @@ def _rebuilt(kind: Any, stored: Any, folder: Path) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         return kind(
-            **{f.name: _rebuilt(hints[f.name], stored[f.name], folder) for f in fields(kind)}
+            **{f.name: _rebuilt(hints[f.name], stored[f.name], mapped) for f in fields(kind)}
         )
+    if hasattr(kind, "_fields"):
+        return kind(
+            *(_rebuilt(hint, stored[name], mapped) for name, hint in get_type_hints(kind).items())
+        )
+    if get_origin(kind) is dict:
+        return {key: _rebuilt(get_args(kind)[1], item, mapped) for key, item in stored.items()}
     if get_origin(kind) is np.ndarray:
-        path = folder / f"{Path(stored).name}.npy"
-        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        return mapped(stored)
     return tuple(stored) if get_origin(kind) is tuple else stored

@@ -1,4 +1,4 @@
-"""Nearest vectors by a scan of sign bits, with the shortlist scored again in int8."""
+"""Dense vectors: the nearest by a scan of sign bits and int8 rescoring, and exact pairs."""
 
 from typing import Any
 
@@ -64,6 +64,31 @@ def nearest(
                     replace_root(best[i], scores[i], k, row, score)
         sort_heap(best[i], scores[i])
     return best, scores
+
+
+@kernel
+def dots_at(left: Floats, right: Floats, rows: Rows) -> Floats:
+    """Each left vector's products with its own list of right ones, and 0 for a row of -1."""
+    found = np.zeros(rows.shape, np.float32)
+    for i in range(len(rows)):
+        for j in range(rows.shape[1]):
+            if rows[i, j] >= 0:
+                found[i, j] = _dot(left[i], right[rows[i, j]])
+    return found
+
+
+@kernel
+def squared_distances_at(vectors: Floats, own: Rows, others: Rows) -> Array:
+    """In double precision, and infinite for a row of -1."""
+    found = np.full(others.shape, np.inf)
+    for i in range(len(own)):
+        for j in range(others.shape[1]):
+            if others[i, j] >= 0:
+                first, second, total = vectors[own[i]], vectors[others[i, j]], 0.0
+                for axis in range(len(first)):
+                    total += (np.float64(first[axis]) - np.float64(second[axis])) ** 2
+                found[i, j] = total
+    return found
 
 
 @kernel

@@ -1,16 +1,17 @@
 """The one sparse product: the top k columns of ``queries @ matrix + scale * offsets``.
 
 The offset is what lets a column win without sharing anything with the query, as it can under
-Dirichlet smoothing or Euclidean distance. Weights must be positive and scales not negative.
+Dirichlet smoothing or Euclidean distance. A column whose sum is negative never wins, and
+scales must not be negative.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wantads.foundation.arrays import Array, Floats, Mask, Rows
+from wantads.foundation.arrays import Array, Floats, Mask, Rows, frozen
 from wantads.kernels.compile import kernel
-from wantads.kernels.top_k import BLOCK, beats, highest, new_heaps, replace_root, sort_heap
+from wantads.kernels.top_k import BLOCK, NOTHING, beats, highest, new_heaps, replace_root, sort_heap
 
 # Below one entry in this many columns, revisiting the entries is quicker than a full scan.
 SPARSE_SHARE = 8
@@ -27,6 +28,15 @@ class Csr(NamedTuple):
 class Offsets(NamedTuple):
     values: Floats
     descending: Rows  # columns by falling offset, the lower first among equals
+
+    @classmethod
+    def of(cls, values: Array) -> "Offsets":
+        values = values.astype(np.float32)
+        return cls(frozen(values), frozen(np.argsort(-values, kind="stable")))
+
+
+ALL_ONES = frozen(np.empty(0, np.float32))
+NO_ROWS = Csr(frozen(np.zeros(1, np.int64)), frozen(np.empty(0, np.uint32)), ALL_ONES)
 
 
 class Contest(NamedTuple):
@@ -60,35 +70,74 @@ def add_rows(sums: Floats, rows: Array, weights: Floats, matrix: Csr) -> int:
 
 @kernel
 def sums_at(queries: Csr, matrix: Csr, columns: Rows, sums: Floats) -> Floats:
-    """Some columns of the product, without offsets. `sums` is as in `product_top_k`."""
-    found = np.empty((len(queries.starts) - 1, len(columns)), np.float32)
+    """Each query's own columns of the product, without offsets, and 0 for a column of -1.
+
+    `sums` is as in `product_top_k`.
+    """
+    found = np.zeros(columns.shape, np.float32)
     for query in range(len(found)):
         part = slice(queries.starts[query], queries.starts[query + 1])
-        add_rows(sums, queries.columns[part], queries.values[part], matrix)
-        for i in range(len(columns)):
-            found[query, i] = sums[columns[i]]
-        sums[:] = 0
+        rows = queries.columns[part]
+        visited = add_rows(sums, rows, queries.values[part], matrix)
+        for i in range(columns.shape[1]):
+            if columns[query, i] >= 0:
+                found[query, i] = sums[columns[query, i]]
+        if visited * SPARSE_SHARE < len(sums):
+            for row in rows:
+                _fill_row(sums, matrix, row, np.float32(0))
+        else:
+            sums[:] = 0
     return found
 
 
 @kernel
+def whole_product(queries: Csr, matrix: Csr, width: int) -> Floats:
+    product = np.zeros((len(queries.starts) - 1, width), np.float32)
+    for query in range(len(product)):
+        part = slice(queries.starts[query], queries.starts[query + 1])
+        add_rows(product[query], queries.columns[part], queries.values[part], matrix)
+    return product
+
+
+@kernel
 def product_top_k(
-    queries: Csr, scales: Floats, matrix: Csr, offsets: Offsets, allowed: Mask, k: int, sums: Floats
+    queries: Csr,
+    scales: Floats,
+    matrix: Csr,
+    offsets: Offsets,
+    allowed: Mask,
+    excluded: Csr,
+    k: int,
+    sums: Floats,
 ) -> tuple[Rows, Floats]:
-    """`sums` is scratch space, one zero a column, and is left as it was found."""
+    """`excluded` has a row of further columns to leave out for each query, or no rows at all.
+
+    `sums` is scratch space, one zero a column, and is left as it was found.
+    """
     best, scores = new_heaps(len(scales), k)
-    for query in range(len(scales)):
+    excluding = len(excluded.starts) > 1
+    for query in range(len(scales) if len(sums) else 0):
         part = slice(queries.starts[query], queries.starts[query + 1])
         rows = queries.columns[part]
         few = add_rows(sums, rows, queries.values[part], matrix) * SPARSE_SHARE < len(sums)
+        if excluding:
+            _fill_row(sums, excluded, query, NOTHING)
         contest = Contest(best[query], scores[query], sums, scales[query], offsets, allowed)
         _offer_untouched(contest)
         # Short rows weigh most, so they set a high score to beat before the sweep starts.
         _offer_rows(contest, rows, matrix, len(sums) if few else len(sums) // 1024)
         if not few:
             _sweep(contest)
+        if excluding:
+            _fill_row(sums, excluded, query, np.float32(0))
         sort_heap(best[query], scores[query])
     return best, scores
+
+
+@kernel
+def _fill_row(sums: Floats, matrix: Csr, row: int, value: np.float32) -> None:
+    for entry in range(np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1])):
+        sums[matrix.columns[entry]] = value
 
 
 @kernel

@@ -23,7 +23,7 @@ class Ad(NamedTuple):
     sensitive_ok: bool = False
 
     @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Ad":
+    def of(cls, row: Mapping[Any, Any]) -> "Ad":
         return cls(**{name: row[name] for name in cls._fields if row.get(name)})
 
     @property

@@ -22,7 +22,7 @@ WEIGHTS = Path(__file__).with_name("weights")
 PAGE, SENTENCE, WANT, LIKE, AVOID = range(len(KINDS))
 _SEARCHED_TARGETS = 8
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
-_EXACTNESS = 3.0  # times the cosine with a target: a tent before a stove, for a wanted tent
+_EXACTNESS = 1.5  # times the cosine with a target: a tent before a stove, for a wanted tent
 _KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
 _CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
 _CLOSE_TO_AVOID = 0.5

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from wantads.reading.pages import read_pages
 from wantads.tables.pages import Page, prepare
@@ -31,6 +32,7 @@ class Profile:
         return cls(tuple((text, w / most) for text, w in strongest), tuple(avoided.values()))
 
 
+@lru_cache(maxsize=20_000)
 def stated_profile(text: str) -> Profile:
     """From a list such as "hiking, jazz", or from prose such as "I love jazz and hate golf"."""
     if not _PROSE.search(text):

@@ -16,12 +16,11 @@ import numpy as np
 from wantads.foundation.arrays import Array, Floats, Mask, Rows, frozen, starts_of
 from wantads.kernels import scratch
 from wantads.kernels.postings import COUNT_BITS, runs_of_terms
-from wantads.kernels.sparse import Csr, Offsets, add_rows, product_top_k, sums_at
+from wantads.kernels.sparse import ALL_ONES, NO_ROWS, Csr, Offsets, add_rows, product_top_k, sums_at
 from wantads.text.tokenizer import TOKENIZER, TermKeys
 
 MU = 100.0  # ads are a few dozen terms long, so the usual 2,000 would drown them
 _MOST_COUNTED = (1 << int(COUNT_BITS)) - 1
-ALL_ONES = frozen(np.empty(0, np.float32))
 
 
 @dataclass(frozen=True)
@@ -82,12 +81,17 @@ class LexicalIndex:
         runs, lengths = self._runs(queries, weights)
         offsets = Offsets(self.offsets, self.by_offset)
         space = scratch.zeros(len(allowed))
-        return product_top_k(runs, lengths, self._postings, offsets, allowed, k, space)
+        return product_top_k(runs, lengths, self._postings, offsets, allowed, NO_ROWS, k, space)
 
     def evidence(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
         """The formula's first term alone, by query and ad: zero when they share no term."""
         runs, _ = self._runs(queries, weights)
-        return sums_at(runs, self._postings, rows, scratch.zeros(len(self.lengths)))
+        return sums_at(
+            runs,
+            self._postings,
+            np.tile(rows, (len(queries.starts) - 1, 1)),
+            scratch.zeros(len(self.lengths)),
+        )
 
     def score(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
         _, lengths = self._runs(queries, weights)

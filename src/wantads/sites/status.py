@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from wantads.foundation.settings import SETTINGS_FILE
 from wantads.reading.neural import READER_VERSION
 from wantads.store import catalogue, posts, schema
+from wantads.store.database import latest_stamp
 
 
 @dataclass(frozen=True)
@@ -20,19 +21,23 @@ class Status:
     sensitive_posts: int
     posts_in_other_languages: dict[str, int]  # those that the settings don't allow
     dangling: dict[str, int]
+    model: str  # "none", "current", or "behind" the data
     next_steps: list[str]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def status_of(connection: sa.Connection, languages: frozenset[str]) -> Status:
+def status_of(
+    connection: sa.Connection, languages: frozenset[str], trained_at: int | None
+) -> Status:
     rows = {}
     for name in ("ads", "posts", "members", "clicks", "visits", "campaigns"):
         table = schema.metadata.tables[name]
         current = [table.c.status != "retired"] if "status" in table.c else []
         rows[name] = catalogue.count(connection, table, *current)
     ads, held_back = schema.ads, posts.count_held_back(connection, languages)
+    learned_from = latest_stamp(connection, "ads", "posts", "members", "clicks", "visits")
     status = Status(
         rows=rows,
         paused_ads=catalogue.count(connection, ads, ads.c.status == "paused"),
@@ -43,6 +48,11 @@ def status_of(connection: sa.Connection, languages: frozenset[str]) -> Status:
         sensitive_posts=held_back.pop("en", 0),
         posts_in_other_languages=held_back,
         dangling=catalogue.dangling(connection),
+        model="none"
+        if trained_at is None
+        else "behind"
+        if learned_from > trained_at
+        else "current",
         next_steps=[],
     )
     status.next_steps.extend(_next_steps(status))
@@ -55,6 +65,10 @@ def _next_steps(status: Status) -> Iterator[str]:
             yield f"Add {table}: wantads import {table} FILE"
     if status.unread_posts:
         yield "Read the remaining posts: wantads train"
+    elif status.model != "current" and (status.rows["ads"] or status.rows["clicks"]):
+        yield "Learn from what was imported: wantads train"
+    if status.model != "none":
+        yield "See the ads for a member: wantads recommend --user ID"
     if others := status.posts_in_other_languages:
         yield f"For ads on posts in {', '.join(others)}, list those languages in {SETTINGS_FILE}."
     for label, table in (("unknown ad", "ads"), ("unknown campaign", "campaigns")):

@@ -14,6 +14,7 @@ from wantads.store import schema
 
 FILE_NAME = "site.db"
 _WAIT_SECONDS = 120  # for another process's write
+_ONE_CONNECTION: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
 
 
 class Database:
@@ -23,8 +24,13 @@ class Database:
         self._engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(path) if path else None),
             # Python's driver would begin too late for a schema change or a consistent read.
-            connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
-            poolclass=sa.NullPool if path else sa.StaticPool,
+            connect_args={
+                "timeout": _WAIT_SECONDS,
+                "isolation_level": None,
+                "check_same_thread": False,
+            },
+            # A database in memory is its one connection, which threads take in turn.
+            **({"poolclass": sa.NullPool} if path else _ONE_CONNECTION),
         )
         sa.event.listen(self._engine, "connect", _configure)
         with self.reading() as connection:

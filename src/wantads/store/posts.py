@@ -1,7 +1,7 @@
 """Posts' readings: which are due, how they are kept, and what of them may feed a profile."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -95,12 +95,12 @@ def _interests(reading: Reading) -> list[tuple[str, str]]:
     return [(target.text, target.role) for target in kept if target.text.casefold() not in private]
 
 
-def past_posts(connection: sa.Connection, author: str | None = None) -> Iterator[PastPost]:
+def past_posts(connection: sa.Connection, authors: Collection[str] | None) -> Iterator[PastPost]:
     """Read posts that aren't sensitive, by author and then oldest first."""
     query = (
         sa.select(posts.c.author, _WHEN, posts.c.tags, readings.c.interests)
         .where(_OF_THIS_TEXT, _ACTIVE, ~readings.c.sensitive)
-        .where(posts.c.author == author if author else posts.c.author.is_not(None))
+        .where(posts.c.author.is_not(None) if authors is None else posts.c.author.in_(authors))
         .order_by(posts.c.author, _WHEN)
     )
     for writer, time, tags, interests in connection.execute(query):

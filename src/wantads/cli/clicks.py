@@ -1,0 +1,131 @@
+"""`train` and `recommend`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from wantads.cli import options
+from wantads.cli.output import print_json, say, say_table, say_wrapped
+from wantads.cli.sites import open_site
+from wantads.filtering.options import Chinese, ClickMethod, ThresholdRule
+from wantads.foundation.errors import InputError
+
+if TYPE_CHECKING:
+    from wantads.engine.click_model import Training
+
+_SPLITS = {"later": "the latest clicks", "random": "a random fifth of the clicks"}
+
+
+def train(
+    site: options.SiteFolder = None,
+    window: Annotated[
+        str | None,
+        Option(help="Learn from the last 12 (long), 6 (mid), 5 (short) or any number of months."),
+    ] = None,
+    seed: Annotated[int, Option(help="The same data and seed give the same model.")] = 0,
+    encoder: options.Encoder = None,
+    scores: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAMES",
+            help="Which of cbf, cf, sf, cbcf and sfcf the learners use.",
+            rich_help_panel=options.PAPER,
+        ),
+    ] = None,
+    chinese: Annotated[
+        Chinese, Option(help="CBF's terms in Chinese text.", rich_help_panel=options.PAPER)
+    ] = "words",
+    cf_k: Annotated[int, Option(help="CF's neighbours.", rich_help_panel=options.PAPER)] = 5,
+    sf_k: Annotated[int, Option(help="SF's neighbours.", rich_help_panel=options.PAPER)] = 80,
+    boosted_k: Annotated[
+        int, Option(help="CBCF's and SFCF's neighbours.", rich_help_panel=options.PAPER)
+    ] = 5,
+    as_json: options.Json = False,
+) -> None:
+    """Read the remaining posts, and learn which ads each member will click.
+
+    Example: wantads train --site mysite
+    """
+    training = open_site(site, encoder).train(
+        window=window,
+        scores=scores,
+        chinese=chinese,
+        cf_k=cf_k,
+        sf_k=sf_k,
+        boosted_k=boosted_k,
+        seed=seed,
+    )
+    if as_json:
+        print_json(training.to_dict())
+    else:
+        _show_training(training)
+
+
+def _show_training(found: "Training") -> None:
+    if found.posts_read:
+        say(f"Read {found.posts_read:,} posts.")
+    say(
+        f"Trained on {found.members:,} members, {found.ads:,} ads, "
+        f"{found.clicks:,} clicks and {found.visits:,} visits."
+    )
+    if not found.ndcg_at_10:
+        say("There are too few clicks to hold any out, so the ranker keeps its starting weights.")
+        return
+    figures = found.ndcg_at_10
+    say(f"\nnDCG@10 on {_SPLITS[found.split]}, held out, for {found.held_out_members:,} members:")
+    say_table(
+        ((name, f"{figures[name]:.4f}") for name in sorted(figures, key=lambda n: -figures[n])), 2
+    )
+    ranker = (
+        "a blend of the scores"
+        if found.ranker == "blend"
+        else f"{found.ranker!r} alone, as the blend was no better"
+    )
+    say()
+    say_wrapped(
+        f"best is {ranker}: {figures['best']:.4f}, "
+        f"against {figures.get('popular', 0):.4f} for popularity.",
+        0,
+    )
+
+
+def recommend(
+    site: options.SiteFolder = None,
+    user: Annotated[list[str] | None, Option(metavar="ID", help="A member, known or not.")] = None,
+    everyone: Annotated[bool, Option("--all", help="Every member that the site knows.")] = False,
+    top: Annotated[int, Option(help="The most ads for a member.")] = 10,
+    method: Annotated[
+        ClickMethod,
+        Option(
+            metavar="NAME",
+            help="best, or the paper's cbf, cf, sf, cbcf, sfcf, lr, svm, tree or bayes-net.",
+        ),
+    ] = "best",
+    threshold: Annotated[
+        ThresholdRule,
+        Option(
+            help="For the five filters: how a member's clicked ads' scores set their threshold.",
+            rich_help_panel=options.PAPER,
+        ),
+    ] = "mean",
+    encoder: options.Encoder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the ads that a member is likeliest to click, and why.
+
+    Example: wantads recommend --user ann --site mysite
+    """
+    if bool(user) == everyone:
+        raise InputError("Name a member with --user ID, or pass --all.")
+    recommender = open_site(site, encoder).recommender()
+    for found in recommender.stream(user or None, top=top, method=method, threshold=threshold):
+        if as_json:
+            print_json(found.to_dict())
+            continue
+        say(found.user)
+        rows = (
+            (f"{a.score:.3f}", a.id, a.title[:60], a.why + " (predicted click)" * bool(a.click))
+            for a in found.ads
+        )
+        say_table(rows, 2)
+        say("" if found.ads else "  No ad is left that this member hasn't clicked.\n")

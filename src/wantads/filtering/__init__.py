@@ -1,0 +1,1 @@
+"""Scores ads for members, from content, similar members and friends."""

@@ -1,0 +1,76 @@
+"""CBCF and SFCF (click paper, equation 4): neighbours by click vectors with their gaps filled.
+
+    H[u, a] = 1 if u clicked a, else u's CBF or SF score for a
+
+H is dense. It is kept whole within the limits below, and past them a member keeps only their
+strongest fills.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import vstack
+
+from wantads.filtering.matrix import Matrix
+from wantads.filtering.neighbours import euclidean_neighbours
+from wantads.filtering.scores import SparseScores
+from wantads.foundation.arrays import Floats, Mask, Rows
+from wantads.foundation.parallel import map_blocks
+from wantads.kernels.dense import squared_distances_at
+from wantads.kernels.top_k import NOTHING, top_k
+
+LARGEST_DENSE = 50_000_000  # members x ads, 200 MB
+LARGEST_COMPARISON = 2e11  # members x members x ads
+FILLS_KEPT = 50
+_BLOCK = 128
+_MARGIN = 8  # further candidates, in case rounding misplaced a near tie
+Fill = Callable[[Rows], SparseScores]
+
+
+def boosted_neighbours(clicks: Matrix, fill: Fill, rows: Rows, k: int) -> Rows:
+    """Neighbours vote with their real clicks, so only members who have some are neighbours."""
+    cells, voters = len(clicks) * clicks.width, clicks.counts > 0
+    if cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON:
+        return _exact_neighbours(_filled(clicks, fill), rows, voters, k)
+    filled = _filled_with_strongest(clicks, fill)
+    return euclidean_neighbours(filled.take(rows), rows, filled, voters, k)
+
+
+def _filled(clicks: Matrix, fill: Fill) -> Floats:
+    filled = np.empty((len(clicks), clicks.width), np.float32)
+
+    def block(part: slice) -> None:
+        filled[part] = fill(np.arange(part.start, part.stop)).whole()
+
+    map_blocks(block, len(clicks), _BLOCK)
+    filled[clicks.entry_rows, clicks.columns] = 1
+    return filled
+
+
+def _filled_with_strongest(clicks: Matrix, fill: Fill) -> Matrix:
+    everything = np.ones(clicks.width, bool)
+
+    def block(part: slice) -> Matrix:
+        rows = np.arange(part.start, part.stop)
+        return Matrix.of_lists(
+            *fill(rows).candidates(FILLS_KEPT, everything, clicks.take(rows)), clicks.width
+        )
+
+    fills = map_blocks(block, len(clicks), _BLOCK, "Filling click vectors")
+    return Matrix.of(vstack([each.scipy for each in fills]) + clicks.scipy)
+
+
+def _exact_neighbours(filled: Floats, rows: Rows, voters: Mask, k: int) -> Rows:
+    offsets = np.where(voters, -np.einsum("ij,ij->i", filled, filled) / 2, NOTHING)
+
+    def block(part: slice) -> Rows:
+        own = rows[part]
+        closeness = filled[own] @ filled.T + offsets
+        closeness[np.arange(len(own)), own] = NOTHING
+        closeness[~filled[own].any(axis=1)] = NOTHING
+        found, _ = top_k(closeness, k + _MARGIN)
+        # Rounded, so that distances which are equal on paper tie although H is float32.
+        distances = squared_distances_at(filled, own, found).round(5)
+        return np.take_along_axis(found, np.lexsort((found, distances))[:, :k], axis=1)
+
+    return np.concatenate([np.empty((0, k), np.int64), *map_blocks(block, len(rows), _BLOCK)])

@@ -1,0 +1,109 @@
+"""A sparse matrix as plain arrays, which can be saved, memory-mapped and given to a kernel."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wantads.foundation.arrays import Array, Floats, Rows, frozen, starts_of
+from wantads.kernels.sparse import ALL_ONES, Csr
+
+
+@dataclass(frozen=True)
+class Matrix:
+    starts: Rows
+    columns: Array
+    values: Floats
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        """From a SciPy or NumPy matrix."""
+        rows = csr_array(matrix, dtype=np.float32)
+        if not rows.data.all():
+            rows = rows.copy()
+            rows.eliminate_zeros()
+        arrays = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data
+        return cls._of_arrays(*arrays, int(rows.shape[1]))
+
+    @classmethod
+    def of_entries(cls, rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Self:
+        """Entries in one place add up."""
+        return cls.of(csr_array((values, (rows, columns)), shape=shape, dtype=np.float32))
+
+    @classmethod
+    def of_lists(cls, columns: Rows, values: Array, width: int) -> Self:
+        """From one list a row, in which -1 marks an empty place."""
+        kept = (columns >= 0) & (values != 0)
+        arrays = (
+            starts_of(kept.sum(axis=1)),
+            columns[kept].astype(np.uint32),
+            values[kept].astype(np.float32),
+        )
+        return cls._of_arrays(*arrays, width)
+
+    @classmethod
+    def empty(cls, height: int, width: int) -> Self:
+        return cls.of_lists(np.empty((height, 0), np.int64), np.empty((height, 0)), width)
+
+    @classmethod
+    def _of_arrays(cls, starts: Rows, columns: Array, values: Floats, width: int) -> Self:
+        return cls(frozen(starts), frozen(columns), frozen(values), width)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def counts(self) -> Rows:
+        return np.diff(self.starts)
+
+    @property
+    def entry_rows(self) -> Rows:
+        return np.repeat(np.arange(len(self)), self.counts)
+
+    @property
+    def scipy(self) -> Any:
+        parts = self.values, self.columns.view(np.int32), self.starts.astype(np.int32)
+        return csr_array(parts, shape=(len(self), self.width))
+
+    @cached_property
+    def csr(self) -> Csr:
+        return Csr(self.starts, self.columns, ALL_ONES if (self.values == 1).all() else self.values)
+
+    @cached_property
+    def transposed(self) -> "Matrix":
+        return Matrix.of(self.scipy.T)
+
+    def row(self, row: int) -> Array:
+        return self.columns[self.starts[row] : self.starts[row + 1]]
+
+    def take(self, rows: Rows) -> "Matrix":
+        """Row -1 is empty."""
+        counts = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
+        starts = starts_of(counts)
+        entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        return self._of_arrays(starts, self.columns[entries], self.values[entries], self.width)
+
+    def with_values(self, values: Array) -> "Matrix":
+        return Matrix(self.starts, self.columns, frozen(values.astype(np.float32)), self.width)
+
+    def scaled(self, rows: Array | None = None, columns: Array | None = None) -> "Matrix":
+        values = self.values if rows is None else self.values * np.repeat(rows, self.counts)
+        return self.with_values(values if columns is None else values * columns[self.columns])
+
+    def row_sums(self, power: int = 1) -> Array:
+        return np.bincount(self.entry_rows, self.values.astype(np.float64) ** power, len(self))
+
+    def column_sums(self) -> Array:
+        return np.bincount(self.columns, self.values, self.width)
+
+    def unit_rows(self) -> "Matrix":
+        return self.scaled(rows=1 / np.sqrt(np.maximum(self.row_sums(power=2), 1e-30)))
+
+    def padded(self) -> Rows:
+        """Each row's columns, filled up with -1."""
+        lists = np.full((len(self), self.counts.max(initial=0)), -1)
+        lists[np.arange(lists.shape[1]) < self.counts[:, None]] = self.columns
+        return lists

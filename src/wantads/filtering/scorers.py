@@ -1,0 +1,205 @@
+"""Every score, fitted on one log: an ads' side, and a members' side with a row for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wantads.filtering.boosted import boosted_neighbours
+from wantads.filtering.content import Embeddings, TfIdf
+from wantads.filtering.latent import AlsSettings, tempered
+from wantads.filtering.log import DAY, UNDATED, Log, Person
+from wantads.filtering.matrix import Matrix
+from wantads.filtering.neighbours import cosine_neighbours, equal_votes, euclidean_neighbours
+from wantads.filtering.newcomers import Groups
+from wantads.filtering.options import TrainOptions
+from wantads.filtering.scores import DenseScores, FixedScores, Scores, SparseScores
+from wantads.filtering.social import circles, most_visited
+from wantads.foundation.arrays import Floats, Rows
+from wantads.kernels.sparse import Offsets
+
+_SIMILAR_MEMBERS, _SIMILAR_ADS = 50, 150
+_SHRINK = 5.0  # clicks
+_WITHOUT_CLICKS = (
+    "sf",
+    "friends",
+    "stated",
+    "wishes",
+    "group",
+)  # what a member with none still has
+# Half-lives, as shares of the time that the log covers: sites move at very different speeds.
+_PACES = {"trending": 1 / 100, "recent": 1 / 16}
+
+
+@dataclass(frozen=True)
+class Tuning:
+    als: AlsSettings
+    ease: float
+
+
+@dataclass(frozen=True)
+class Latent:
+    """Fitted ALS and EASE, for the members in hand."""
+
+    member_factors: Floats
+    ad_factors: Floats
+    ease_left: Matrix
+    ease_right: Matrix
+
+
+@dataclass(frozen=True)
+class People:
+    rows: dict[str, Matrix]
+    factors: Floats
+
+    def __len__(self) -> int:
+        return len(self.factors)
+
+    @property
+    def clicks(self) -> Matrix:
+        return self.rows["clicks"]
+
+    def take(self, rows: Rows) -> "People":
+        """Row -1 is a member of whom nothing is known."""
+        factors = np.zeros((len(rows), self.factors.shape[1]), np.float32)
+        factors[rows >= 0] = self.factors[rows[rows >= 0]]
+        return People({name: matrix.take(rows) for name, matrix in self.rows.items()}, factors)
+
+    def without_clicks(self) -> "People":
+        nobody = self.take(np.full(len(self), -1))
+        return replace(
+            nobody, rows=nobody.rows | {name: self.rows[name] for name in _WITHOUT_CLICKS}
+        )
+
+
+@dataclass(frozen=True)
+class Scorers:
+    tf_idf: TfIdf
+    embeddings: Embeddings
+    groups: Groups
+    clicks: Matrix
+    recent_clicks: Matrix | None
+    similar_ads: Matrix
+    ease: Matrix
+    factors: Floats
+    popularity: dict[str, Offsets]
+
+    def described(self, people: Sequence[Person]) -> dict[str, Matrix]:
+        """The rows of `People` that come from what a member says and writes."""
+        wishing = np.array([i for i, person in enumerate(people) if person.wishes is not None], int)
+        vectors = np.array([people[i].wishes for i in wishing], np.float32)
+        wishes = self.embeddings.project(
+            vectors.reshape(-1, len(self.embeddings.projection.weights))
+        )
+        places = np.full(len(people), -1)
+        places[wishing] = np.arange(len(wishing))
+        return {
+            "stated": self.tf_idf.weights_of([person.stated for person in people]),
+            "group": self.groups.membership([person.attributes for person in people]),
+            "wishes": Matrix.of(wishes).take(places),
+        }
+
+    def scores(self, people: People) -> dict[str, Scores]:
+        rows, clicks = people.rows, people.clicks
+
+        def vote(name: str) -> SparseScores:
+            """A member with no neighbours borrows those of their group's pseudo-clicks."""
+            borrowed = (
+                rows["group"].scaled(rows=rows[name].counts == 0).scipy @ self.groups.votes.scipy
+            )
+            return SparseScores(
+                Matrix.of(rows[name].scipy + borrowed) if borrowed.nnz else rows[name], self.clicks
+            )
+
+        friends_clicks = self.clicks if self.recent_clicks is None else self.recent_clicks
+        return {
+            "cbf": self.tf_idf.cbf(clicks, rows["stated"]),
+            "cf": vote("cf"),
+            "sf": SparseScores(rows["sf"], self.clicks),
+            "cbcf": vote("cbcf"),
+            "sfcf": vote("sfcf"),
+            "als": DenseScores(people.factors, self.factors),
+            "ease": SparseScores(rows["ease"], self.ease),
+            "similar members": SparseScores(rows["similar members"], self.clicks),
+            "similar ads": SparseScores(clicks, self.similar_ads),
+            "embedding": DenseScores(self.embeddings.tastes(clicks), self.embeddings.ads),
+            "wishes": DenseScores(rows["wishes"].scipy.toarray(), self.embeddings.ads),
+            "friends": SparseScores(rows["friends"], friends_clicks),
+            "group": SparseScores(rows["group"], self.groups.click_rates),
+            **{name: FixedScores(offsets) for name, offsets in self.popularity.items()},
+        }
+
+
+def fit_scorers(
+    log: Log, rows: Rows, texts: tuple[TfIdf, Embeddings], latent: Latent, options: TrainOptions
+) -> tuple[Scorers, People]:
+    """The members' side is prepared for `rows` alone."""
+    clicks, everyone = log.clicks, np.arange(log.member_count)
+    faded = {name: log.recent_clicks(days) for name, days in _half_lives(log).items()}
+    scorers = Scorers(
+        *texts,
+        groups=Groups.fit(
+            {row: p.attributes for row, p in log.people.items()}, clicks, options.cf_k, options.seed
+        ),
+        clicks=clicks,
+        recent_clicks=faded.get("recent"),
+        similar_ads=_similar_ads(clicks),
+        ease=latent.ease_right,
+        factors=latent.ad_factors,
+        popularity={
+            name: Offsets.of(each.column_sums())
+            for name, each in ({"popular": clicks} | faded).items()
+        },
+    )
+    described = scorers.described([log.people.get(row, _NOBODY) for row in everyone.tolist()])
+    similar = cosine_neighbours(clicks, rows, _SIMILAR_MEMBERS)
+    own = {name: matrix.take(rows) for name, matrix in described.items()} | {
+        "clicks": clicks.take(rows),
+        "ease": latent.ease_left,
+        "similar members": similar.with_values(similar.values**2),
+        "friends": circles(log.visits, rows),
+    }
+    votes = papers_votes(log, rows, scorers.tf_idf, described["stated"], options)
+    return scorers, People(own | dict(votes), latent.member_factors)
+
+
+def papers_votes(
+    log: Log, rows: Rows, tf_idf: TfIdf, stated: Matrix, options: TrainOptions
+) -> Mapping[str, Matrix]:
+    """Who votes for each member under CF, SF, CBCF and SFCF."""
+    clicks, size = log.clicks, log.member_count
+    visited = equal_votes(most_visited(log.visits, options.sf_k), size)
+    fills = {
+        "cbcf": lambda block: tf_idf.cbf(clicks.take(block), stated.take(block)),
+        "sfcf": lambda block: SparseScores(visited.take(block), clicks),
+    }
+    if not len(visited.values):
+        del fills["sfcf"]
+    found = {
+        name: boosted_neighbours(clicks, fill, rows, options.boosted_k)
+        for name, fill in fills.items()
+    }
+    found["cf"] = euclidean_neighbours(
+        clicks.take(rows), rows, clicks, clicks.counts > 0, options.cf_k
+    )
+    votes = {name: equal_votes(neighbours, size) for name, neighbours in found.items()}
+    return {"sf": visited.take(rows), "sfcf": Matrix.empty(len(rows), size)} | votes
+
+
+def _similar_ads(clicks: Matrix) -> Matrix:
+    """Cosine neighbours. A click on a rare ad says more about a member than one on a hit."""
+    similar = cosine_neighbours(
+        tempered(clicks).transposed, np.arange(clicks.width), _SIMILAR_ADS, _SHRINK
+    )
+    return similar.scaled(rows=(clicks.column_sums() + _SHRINK) ** -0.5)
+
+
+def _half_lives(log: Log) -> dict[str, float]:
+    if not log.dated:
+        return {}
+    times = log.click_events.times[log.click_events.times != UNDATED]
+    days = max(float(times.max() - np.quantile(times, 0.05)) / DAY, 1.0)
+    return {name: days * share for name, share in _PACES.items()}
+
+
+_NOBODY = Person()

@@ -1,0 +1,100 @@
+"""Gathers from a site what a click model may learn from, and nothing that it may not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+import sqlalchemy as sa
+
+from wantads.engine.cache import Cache
+from wantads.filtering.log import UNDATED, Events, Log
+from wantads.filtering.matrix import Matrix
+from wantads.foundation.arrays import Mask, Rows
+from wantads.foundation.errors import InputError
+from wantads.foundation.settings import Settings
+from wantads.matching.ads import Ad
+from wantads.sites.people import people_of, vectors_of
+from wantads.sites.profiles import members_of
+from wantads.store import schema
+from wantads.store.catalogue import frame_of, table_frame
+from wantads.store.database import latest_stamp
+
+
+@dataclass(frozen=True)
+class SiteLog:
+    log: Log
+    members: list[str]
+    ads: list[Ad]
+    active: Mask
+    new: Rows  # unclicked ads that arrived after the clicks did
+    clicked: Matrix
+    stamp: int
+
+
+def site_log(connection: sa.Connection, settings: Settings, cache: Cache) -> SiteLog:
+    clicks = table_frame(connection, "clicks", ["user", "ad", "time"])
+    visits = table_frame(connection, "visits", ["user", "visited", "time", "count"])
+    listed = frame_of(connection, schema.ads.select().order_by(schema.ads.c.id))
+    unlisted = sorted(set(clicks["ad"].unique()) - set(listed["id"]))
+    ads = [*map(Ad.of, listed.iter_rows(named=True)), *(Ad(key, "") for key in unlisted)]
+    if not ads:
+        raise InputError(
+            "The site has no ads and no clicks. Add some with: wantads import ads FILE"
+        )
+    known = members_of(connection, settings)
+    authors = connection.scalars(
+        sa.select(schema.posts.c.author).distinct().where(schema.posts.c.author.is_not(None))
+    )
+    members = sorted(
+        {
+            *clicks["user"].unique(),
+            *visits["user"].unique(),
+            *visits["visited"].unique(),
+            *known.listed,
+            *authors,
+        }
+    )
+    ad_ids, row_of = [ad.id for ad in ads], {key: row for row, key in enumerate(members)}
+    click_events, visit_events = (
+        _events(clicks, "ad", members, ad_ids),
+        _events(visits, "visited", members, members),
+    )
+    willing = np.array([known.has_profile(key) for key in members], bool)
+    ordinary = np.array([not ad.sensitive_ok for ad in ads])
+    log = Log(
+        len(members),
+        [ad.text for ad in ads],
+        vectors_of([ad.gist for ad in ads], cache),
+        click_events.where(willing[click_events.members] & ordinary[click_events.targets]),
+        visit_events.where(
+            willing[visit_events.members]
+            & willing[visit_events.targets]
+            & (visit_events.members != visit_events.targets)
+            & (visit_events.counts > 0)
+        ),
+        lambda at: {row_of[key]: person for key, person in people_of(known, cache, at).items()},
+    )
+    clicked = Matrix.of_entries(*click_events[:2], click_events.counts, (len(members), len(ads)))
+    # An ad that is clicked but not listed can be recommended only while no ad is listed.
+    active = np.concatenate(
+        [(listed["status"] == "active").to_numpy(), np.full(len(unlisted), listed.is_empty())]
+    )
+    added = listed["added"].to_numpy()
+    arrived_later = added > max(latest_stamp(connection, "clicks"), added.min(initial=2**62))
+    new = np.flatnonzero(
+        arrived_later & (clicked.column_sums()[: len(added)] == 0) & bool(len(log.clicks.values))
+    )
+    return SiteLog(log, members, ads, active, new, clicked, latest_stamp(connection))
+
+
+def _events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
+    def rows(column: str, ids: list[str]) -> Rows:
+        return frame[column].cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+
+    counts = frame["count"].to_numpy() if "count" in frame else np.ones(len(frame), np.float32)
+    return Events(
+        rows("user", members),
+        rows(target, targets),
+        frame["time"].fill_null(UNDATED).to_numpy(),
+        counts,
+    )

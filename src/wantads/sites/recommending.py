@@ -1,0 +1,166 @@
+"""Recommends from a model, brought into line with what changed on the site since its training."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+import sqlalchemy as sa
+
+from wantads.engine.cache import Cache
+from wantads.engine.click_model import ClickModel, Training
+from wantads.engine.recommending import Recommendations, Request, explained, rank
+from wantads.filtering.log import Person
+from wantads.filtering.matrix import Matrix
+from wantads.filtering.options import RecommendArguments
+from wantads.filtering.scorers import People
+from wantads.foundation.arrays import Strings
+from wantads.foundation.parallel import map_blocks, progress, thread_count
+from wantads.foundation.settings import Settings
+from wantads.matching.ads import Ad
+from wantads.ranking.pool import block_size
+from wantads.sites.people import people_of, vectors_of
+from wantads.sites.profiles import members_of
+from wantads.store.database import Database, latest_stamp
+from wantads.store.schema import ads, clicks, members, posts, visits
+
+Users = str | int | Iterable[str | int] | None
+
+
+class Recommender:
+    def __init__(
+        self, model: ClickModel, database: Database, settings: Callable[[], Settings], cache: Cache
+    ) -> None:
+        self._trained, self._database, self._settings, self._cache = (
+            model,
+            database,
+            settings,
+            cache,
+        )
+        self._aligned = model.stamp, model
+
+    @property
+    def training(self) -> Training:
+        return self._trained.training
+
+    def recommend(
+        self, users: Users = None, **options: Unpack[RecommendArguments]
+    ) -> list[Recommendations]:
+        """The best ads for one member or several, or with no `users` for all."""
+        return list(self.stream(users, **options))
+
+    def stream(
+        self, users: Users = None, **options: Unpack[RecommendArguments]
+    ) -> Iterator[Recommendations]:
+        """As `recommend`, but yields results as they are ready."""
+        request, model, settings = Request(**options), self._current(), self._settings()
+        request.check_against(model)
+        if users is None:
+            ids = all_members(model, self._database)
+        else:
+            ids = list(
+                map(
+                    str,
+                    users
+                    if isinstance(users, Iterable) and not isinstance(users, str)
+                    else [users],
+                )
+            )
+
+        def block(some: Sequence[str], part: slice) -> list[Recommendations]:
+            people, seen = viewers(model, some[part], self._database, settings, self._cache)
+            return list(
+                explained(model, some[part], rank(model, people, seen, model.ads.active, request))
+            )
+
+        # A few blocks at a time keep every core busy without holding everyone's results.
+        size = block_size(len(model.ads.ids))
+        step = 4 * size * thread_count()
+        with progress("Recommending" if len(ids) > size else None, len(ids)) as advance:
+            for wave in (ids[start : start + step] for start in range(0, len(ids), step)):
+                for found in map_blocks(partial(block, wave), len(wave), size):
+                    yield from found
+                advance(len(wave))
+
+    def _current(self) -> ClickModel:
+        with self._database.reading() as connection:
+            stamp = latest_stamp(connection, "ads")
+        if stamp > self._aligned[0]:
+            self._aligned = stamp, aligned(self._trained, self._database, self._cache)
+        return self._aligned[1]
+
+
+def aligned(model: ClickModel, database: Database, cache: Cache) -> ClickModel:
+    """With the ads that are active now, among them those that the model never saw."""
+    with database.reading() as connection:
+        changed = (
+            connection.execute(ads.select().where(ads.c.changed > model.stamp)).mappings().all()
+        )
+    if not changed:
+        return model
+    rows = model.ads.row_of
+    if new := [
+        Ad.of(row) for row in changed if row["id"] not in rows and row["status"] == "active"
+    ]:
+        vectors = vectors_of([ad.gist for ad in new], cache)
+        model = model.with_ads([ad.id for ad in new], [ad.title for ad in new], vectors)
+    active = model.ads.active & (np.diff(model.ads.titles.starts) > 0)  # unlisted ads have no title
+    titles = list(model.ads.titles)
+    for row in changed:
+        if row["id"] in rows:
+            active[rows[row["id"]]], titles[rows[row["id"]]] = (
+                row["status"] == "active",
+                row["title"],
+            )
+    return replace(model, ads=replace(model.ads, active=active, titles=Strings.of(titles)))
+
+
+def all_members(model: ClickModel, database: Database) -> list[str]:
+    found = set(model.members)
+    with database.reading() as connection:
+        for column in (members.c.id, posts.c.author, clicks.c.user, visits.c.user):
+            if latest_stamp(connection, column.table.name) > model.stamp:
+                found.update(
+                    connection.scalars(sa.select(column).distinct().where(column.is_not(None)))
+                )
+    return sorted(found)
+
+
+def viewers(
+    model: ClickModel, users: Sequence[str], database: Database, settings: Settings, cache: Cache
+) -> tuple[People, Matrix]:
+    """The members as they are now, and the ads they have clicked.
+
+    An opt-out, a new member's details and a new click all count at once, without training.
+    """
+    rows = np.array([model.row_of.get(user, -1) for user in users], np.int64)
+    seen = replace(model.clicked.take(rows), width=len(model.ads.ids))
+    with database.reading() as connection:
+        known = members_of(connection, settings, users)
+        described_since = latest_stamp(connection, "members", "readings", "posts") > model.stamp
+        if latest_stamp(connection, "clicks") > model.stamp:
+            seen = _clicked_now(connection, model, users)
+    people = model.people.take(np.where([known.has_profile(user) for user in users], rows, -1))
+    if described_since:
+        now = people_of(known, cache)
+        people = replace(
+            people,
+            rows=people.rows | model.scorers.described([now.get(u, Person()) for u in users]),
+        )
+    return people, seen
+
+
+def _clicked_now(connection: sa.Connection, model: ClickModel, users: Sequence[str]) -> Matrix:
+    by_user: dict[str, list[int]] = {}
+    for user, ad in connection.execute(
+        sa.select(clicks.c.user, clicks.c.ad).where(clicks.c.user.in_(users))
+    ):
+        if ad in model.ads.row_of:
+            by_user.setdefault(user, []).append(model.ads.row_of[ad])
+    pairs = np.array(
+        [(i, ad) for i, user in enumerate(users) for ad in by_user.get(user, ())], np.int64
+    ).reshape(-1, 2)
+    return Matrix.of_entries(
+        pairs[:, 0], pairs[:, 1], np.ones(len(pairs)), (len(users), len(model.ads.ids))
+    )

@@ -1,0 +1,43 @@
+"""Where a site's models lie: a folder each, and a pointer to the current one."""
+
+import shutil
+from pathlib import Path
+
+from wantads.foundation.files import written_whole
+from wantads.store.database import now
+
+FOLDER, POINTER = "models", "current"
+_KEPT = 2  # the one before may still be loading somewhere
+
+
+def current_model(site: Path) -> Path | None:
+    try:
+        name = (site / FOLDER / POINTER).read_text(encoding="utf-8", errors="replace").strip()
+    except FileNotFoundError:
+        return None
+    return site / FOLDER / Path(name).name
+
+
+def trained_at(site: Path) -> int | None:
+    """The stamp of the latest change that the current model knows."""
+    stamp = (current_model(site) or Path()).name.rpartition("-")[2]
+    return int(stamp) if stamp.isdecimal() else None
+
+
+def new_model_folder(site: Path, stamp: int) -> Path:
+    (site / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    return site / FOLDER / f"{now()}-{stamp}"
+
+
+def point_to(model: Path) -> None:
+    with written_whole(model.with_name(POINTER)) as file:
+        file.write(model.name.encode())
+    for old in sorted(path for path in model.parent.iterdir() if path.name[0].isdecimal())[:-_KEPT]:
+        if old != model:
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def copy_current(site: Path, target: Path) -> None:
+    if model := current_model(site):
+        (target / FOLDER).mkdir(mode=0o700)
+        point_to(Path(shutil.copytree(model, target / FOLDER / model.name)))
