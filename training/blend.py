@@ -1,0 +1,158 @@
+"""Fits the blend's judge, its floor and its veto.
+
+The space is cross-fitted: the judge learns from pages and ads that the space behind their
+features never saw, and the thresholds come from pages that the judge never saw.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+
+from corpus import FOLDS, Row, folds_of
+from space import Pairs, fit_space
+from wantads.foundation.arrays import sigmoid
+from wantads.foundation.learners import Linear, Perceptron
+from wantads.matching.ads import Ad
+from wantads.matching.blend import Blend, candidates, plainly_ruled_out, weigh
+from wantads.matching.inventory import Inventory, Segment
+from wantads.matching.query import Query
+from wantads.matching.semantic import VectorIndex
+from wantads.text.encoder import Encoder
+
+SHORTLIST = 40
+IDLE_PAGES_FILLED = 0.56  # of the forum pages that want nothing; the guard stops some of them
+VETO_COST = 0.025  # the share of forum pages that may lose a welcome first ad to the veto
+REAL_DISLIKE_WEIGHT = 3.0  # real posts rule things out rarely, and less plainly than written ones
+
+
+@dataclass
+class Shortlist:
+    page: Row
+    features: np.ndarray
+    good: np.ndarray
+    bad: np.ndarray
+    plainly_ruled_out: np.ndarray
+
+
+def fit_blend(pages: list[Row], queries: list[Query], ads: list[Row], encoder: Encoder) -> Blend:
+    pairs, records = pairs_of(pages, queries, ads, encoder)
+    shortlists = cross_fitted_shortlists(pages, pairs, records)
+    logits = out_of_fold_logits(shortlists)
+    floor, veto = thresholds(shortlists, logits)
+    for group, figures in measures(shortlists, logits, floor, veto).items():
+        print(group, {name: round(value, 3) for name, value in figures.items()})
+    return Blend(fit_space(pairs), fit_judge(shortlists), floor, veto)
+
+
+def pairs_of(
+    pages: list[Row], queries: list[Query], ads: list[Row], encoder: Encoder
+) -> tuple[Pairs, list[Ad]]:
+    records = [Ad(str(row), ad["title"], ad["description"]) for row, ad in enumerate(ads)]
+    topics = np.array([ad["topic"] for ad in ads])
+    good, bad = (
+        np.array([np.isin(topics, page[key]) for page in pages]) for key in ("good", "bad")
+    )
+    vectors = encoder.embed([ad.gist for ad in records])
+    return Pairs(queries, vectors, np.unique(topics, return_inverse=True)[1], good, bad), records
+
+
+def cross_fitted_shortlists(pages: list[Row], pairs: Pairs, ads: list[Ad]) -> list[Shortlist]:
+    page_folds, ad_folds = folds_of(pages), np.empty(len(ads), int)
+    ad_folds[np.argsort(pairs.topics, kind="stable")] = np.arange(len(ads)) % FOLDS
+    rng, shortlists = np.random.default_rng(0), []
+    for fold in range(FOLDS):
+        space = fit_space(pairs.subset(page_folds != fold, ad_folds != fold))
+        held = np.flatnonzero(ad_folds == fold)
+        vectors = VectorIndex.of(pairs.ads[held])
+        inventory = Inventory.of(Segment.of([ads[row] for row in held], lambda _, v=vectors: v))
+        for i in np.flatnonzero(page_folds == fold):
+            if not pages[i].get("seen"):
+                query = pairs.queries[i]
+                # A few far ads teach it what to say when an inventory has nothing near.
+                rows = candidates(space, query, inventory, inventory.live, SHORTLIST)
+                rows = np.union1d(rows, rng.integers(len(held), size=10))
+                evidence = weigh(space, query, inventory, rows)
+                labels = pairs.good[i, held[rows]], pairs.bad[i, held[rows]]
+                shortlists.append(
+                    Shortlist(
+                        pages[i], evidence.features, *labels, plainly_ruled_out(query, evidence)
+                    )
+                )
+    return shortlists
+
+
+def fit_judge(shortlists: list[Shortlist], steps: int = 2500) -> Perceptron:
+    torch.manual_seed(0)
+    features = np.concatenate([each.features for each in shortlists])
+    labels = torch.tensor(
+        np.concatenate([np.column_stack([s.good, s.bad]) for s in shortlists])
+    ).float()
+    real = np.concatenate([s.bad & (s.page["group"] == "forum") for s in shortlists])
+    weights = torch.ones(labels.shape)
+    weights[real, 1] = REAL_DISLIKE_WEIGHT
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
+    inputs = torch.tensor((features - mean) / spread)
+    model = nn.Sequential(nn.Linear(inputs.shape[1], 48), nn.ReLU(), nn.Linear(48, 2))
+    optimizer = torch.optim.Adam(model.parameters(), 1e-2, weight_decay=4e-4)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
+    for _ in range(steps):
+        batch = torch.randint(len(inputs), (1024,))
+        optimizer.zero_grad()
+        (
+            2
+            * nn.functional.binary_cross_entropy_with_logits(
+                model(inputs[batch]), labels[batch], weights[batch]
+            )
+        ).backward()
+        optimizer.step()
+        schedule.step()
+    first, bias, second, last_bias = (each.detach().numpy() for each in model.parameters())
+    first = np.ascontiguousarray((first / spread).T)
+    return Perceptron(Linear(first, bias - mean @ first), Linear(second.T.copy(), last_bias))
+
+
+def out_of_fold_logits(shortlists: list[Shortlist]) -> list[np.ndarray]:
+    folds = folds_of([each.page for each in shortlists])
+    judges = [
+        fit_judge([s for s, f in zip(shortlists, folds, strict=True) if f != fold])
+        for fold in range(FOLDS)
+    ]
+    return [judges[fold](each.features) for each, fold in zip(shortlists, folds, strict=True)]
+
+
+def thresholds(shortlists: list[Shortlist], logits: list[np.ndarray]) -> tuple[float, float]:
+    idle = [
+        sigmoid(found[:, 0].max()) * (not each.page["guarded"])
+        for each, found in zip(shortlists, logits, strict=True)
+        if (each.page["group"], each.page["kind"]) == ("forum", "none")
+    ]
+    floor = round(float(np.quantile(idle, 1 - IDLE_PAGES_FILLED)), 3)
+    veto, unvetoed = 1.0, measures(shortlists, logits, floor, 1.0)["forum"]["first"]
+    for stricter in np.arange(0.6, 0.02, -0.02).round(2).tolist():
+        if measures(shortlists, logits, floor, stricter)["forum"]["first"] < unvetoed - VETO_COST:
+            break
+        veto = stricter
+    return floor, veto
+
+
+def measures(
+    shortlists: list[Shortlist], logits: list[np.ndarray], floor: float, veto: float
+) -> dict[str, dict[str, float]]:
+    found: dict[str, dict[str, list[float]]] = {}
+    for each, (welcome, ruled_out) in zip(shortlists, (sigmoid(x.T) for x in logits), strict=True):
+        order = np.argsort(-welcome)
+        top = order[((welcome >= floor) & (ruled_out <= veto) & ~each.plainly_ruled_out)[order]][:3]
+        figures = (
+            {"first": each.good[top[:1]].sum(), "top 3": each.good[top].sum() / 3}
+            if each.page["good"]
+            else {}
+        )
+        figures |= {"ruled out": each.bad[top].any()} if each.page["bad"] else {}
+        figures |= {"idle filled": len(top) > 0} if each.page["kind"] == "none" else {}
+        for name, value in figures.items():
+            found.setdefault(each.page["group"], {}).setdefault(name, []).append(value)
+    return {
+        group: {name: float(np.mean(v)) for name, v in by.items()} for group, by in found.items()
+    }

@@ -1,0 +1,161 @@
+"""A transformer with the reader's heads, and the loop that fits it."""
+
+import copy
+import random
+import sys
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+
+from corpus import Example
+from wantads.reading.results import ROLES, SENTIMENTS
+
+PRETRAINED = "sentence-transformers/all-MiniLM-L12-v2"
+LAYERS = 10  # of its twelve: what fits into 30 MB as int8
+BATCH_TOKENS = 1300
+MAX_TOKENS = 96
+TAGS = 1 + 2 * len(ROLES)  # outside, then "begins" and "continues" for each role
+VERDICTS = 2 + len(SENTIMENTS)  # intent, sensitive, then the sentiments
+
+
+@dataclass
+class Tokens:
+    """One tokenized sentence with the probabilities that the network should give it."""
+
+    ids: list[int]
+    verdicts: np.ndarray
+    tags: np.ndarray
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokenizer = AutoTokenizer.from_pretrained(PRETRAINED)
+        self.body = AutoModel.from_pretrained(
+            PRETRAINED,
+            num_hidden_layers=LAYERS,
+            attention_probs_dropout_prob=0.0,
+            add_pooling_layer=False,
+        )
+        width = self.body.config.hidden_size
+        self.verdicts = nn.Linear(width, VERDICTS)
+        self.tags = nn.Linear(width, TAGS)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        states = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
+        mean = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        return self.verdicts(mean).float(), self.tags(states).float(), mean
+
+    def tokenize(self, examples: list[Example]) -> list[Tokens]:
+        found = self.tokenizer(
+            [example.text for example in examples],
+            truncation=True,
+            max_length=MAX_TOKENS,
+            return_offsets_mapping=True,
+        )
+        return [
+            Tokens(ids, _gold_verdicts(example), _gold_tags(example, offsets))
+            for example, ids, offsets in zip(
+                examples, found["input_ids"], found["offset_mapping"], strict=True
+            )
+        ]
+
+
+def _gold_verdicts(example: Example) -> np.ndarray:
+    sentiments = [example.sentiment == name for name in SENTIMENTS]
+    return np.array([example.intent, example.sensitive, *sentiments], np.float32)
+
+
+def _gold_tags(example: Example, offsets: list[tuple[int, int]]) -> np.ndarray:
+    tags = np.zeros(len(offsets), int)
+    for start, end, role in example.spans:
+        inside = [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
+        tags[inside] = 2 + 2 * ROLES.index(role)
+        tags[inside[:1]] -= 1
+    return np.eye(TAGS, dtype=np.float32)[tags]
+
+
+def _batches(rows: list[Tokens], rng: random.Random) -> list[list[Tokens]]:
+    """Sentences of like length, so that little is spent on padding."""
+    batches: list[list[Tokens]] = [[]]
+    for row in sorted(rows, key=lambda row: len(row.ids) + rng.random()):
+        if (len(batches[-1]) + 1) * len(row.ids) > BATCH_TOKENS:
+            batches.append([])
+        batches[-1].append(row)
+    rng.shuffle(batches)
+    return batches
+
+
+def _padded(rows: list[Tokens], pad: int) -> tuple[Tensor, Tensor]:
+    ids = nn.utils.rnn.pad_sequence([torch.tensor(row.ids) for row in rows], True, pad)
+    return ids, (ids != pad).long()
+
+
+def _loss(network: Network, rows: list[Tokens]) -> Tensor:
+    with torch.autocast("cpu", torch.bfloat16):
+        verdicts, tags, _ = network(*_padded(rows, network.tokenizer.pad_token_id))
+    wanted = torch.from_numpy(np.stack([row.verdicts for row in rows]))
+    wanted_tags = nn.utils.rnn.pad_sequence([torch.from_numpy(row.tags) for row in rows], True)
+    flags = nn.functional.binary_cross_entropy_with_logits(
+        verdicts[:, :2], wanted[:, :2], reduction="sum"
+    )
+    sentiment = -(wanted[:, 2:] * verdicts[:, 2:].log_softmax(-1)).sum()
+    roles = -(wanted_tags * tags.log_softmax(-1)).sum()
+    return (flags + sentiment + 0.4 * roles) / 40
+
+
+def fitted(examples: list[Example]) -> Network:
+    torch.manual_seed(0)
+    network = Network()
+    fit(network, [[e for e in examples if e.group != "plans"]] * 4, rate=1.5e-4)
+    return leaned_to_diaries(network, examples)
+
+
+def leaned_to_diaries(network: Network, examples: list[Example]) -> Network:
+    """Forums mostly ask for things, and diaries mostly plan them. A second stage weighs diaries
+    more, with enough of the rest to keep it, and its weights are averaged with the first's.
+    """
+    torch.manual_seed(1)
+    first, rng = copy.deepcopy(network.state_dict()), random.Random(1)
+    shares = {"plans": 1.0, "written": 0.6, "forum": 0.5, "more forum": 0.15}
+    fit(
+        network,
+        [[e for e in examples if rng.random() < shares[e.group]] for _ in range(2)],
+        rate=1e-4,
+    )
+    network.load_state_dict(
+        {name: (first[name] + w) / 2 for name, w in network.state_dict().items()}
+    )
+    return network
+
+
+def fit(network: Network, epochs: list[list[Example]], rate: float) -> None:
+    rng = random.Random(0)
+    steps = [batch for examples in epochs for batch in _batches(network.tokenize(examples), rng)]
+    body = list(network.body.parameters())
+    heads = [*network.verdicts.parameters(), *network.tags.parameters()]
+    optimizer = torch.optim.AdamW(
+        [{"params": body}, {"params": heads, "lr": 1e-3}], lr=rate, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (0.05 * len(steps)), 1 - step / len(steps))
+    )
+    network.train()
+    started, losses = time.monotonic(), []
+    for step, rows in enumerate(steps, 1):
+        loss = _loss(network, rows)
+        loss.backward()
+        nn.utils.clip_grad_norm_(body + heads, 2.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        losses.append(loss.item())
+        if step % 100 == 0:
+            minutes = (time.monotonic() - started) / 60
+            mean = np.mean(losses[-100:])
+            print(f"step {step}/{len(steps)}, loss {mean:.3f}, {minutes:.1f} min", file=sys.stderr)
+    network.eval()
