@@ -1,10 +1,9 @@
 """Dense search over 138,907 ads, one thread and one query a call, beside a float32 scan."""
 
-from benchmarks.common import ad_texts, data_folder, page_texts, race, show
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import ad_texts, data_folder, page_texts, race, show
 from wantads.matching.semantic import VectorIndex
 from wantads.text.encoder import encoder_from
 

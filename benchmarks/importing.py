@@ -1,4 +1,4 @@
-"""Importing 5 million synthetic clicks, beside the sqlite3 shell's `.import` into the same table."""
+"""Importing 5 million synthetic clicks, beside the sqlite3 shell's `.import` of the same."""
 
 import subprocess
 import tempfile

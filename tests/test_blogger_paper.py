@@ -198,11 +198,14 @@ def test_each_expansion_works_alone(write, name, found):
 
 
 def test_a_wikipedia_dump_with_markup_and_redirects(write):
-    text = "{{Infobox|a={{b}}}}A '''tent''' is a [[Shelter (x)|shelter]].[[File:a.png|A [[yak]]]]\n==History==\nRomans."
+    text = "{{Infobox|a={{b}}}}A '''tent''' is a [[Shelter (x)|shelter]]."
+    text += "[[File:a.png|A [[yak]]]]\n==History==\nRomans."
     dump = (
-        f'<mediawiki xmlns="x"><page><title>Tent</title><ns>0</ns><revision><text>{text}</text></revision></page>'
+        f'<mediawiki xmlns="x"><page><title>Tent</title><ns>0</ns>'
+        f"<revision><text>{text}</text></revision></page>"
         '<page><title>Bivvy</title><ns>0</ns><redirect title="Tent"/></page>'
-        "<page><title>Chat</title><ns>1</ns><revision><text>Some talk.</text></revision></page></mediawiki>"
+        "<page><title>Chat</title><ns>1</ns>"
+        "<revision><text>Some talk.</text></revision></page></mediawiki>"
     )
     found = expansion.leading_terms(
         read_articles(write("dump.xml.bz2", bz2.compress(dump.encode())))

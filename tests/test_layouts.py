@@ -4,7 +4,7 @@ import pytest
 
 from tests.test_tables import rows
 from wantads import InputError
-from wantads.tables.schemas import CLICKS, POSTS
+from wantads.tables.schemas import CLICKS, MEMBERS, POSTS
 
 
 def pick(found, *names):
@@ -207,3 +207,22 @@ def test_a_folder_of_posts(write):
 def test_a_log_of_views_gives_only_its_clicks(write):
     found = rows(write("log.csv", "user_id,item_id,click\nu,a,0\nu,b,1\n"), CLICKS)
     assert found == [{"user": "u", "ad": "b"}]
+
+
+@pytest.mark.parametrize("column", [{"clicks": 0}, {"Event": "ad_impression"}])
+def test_a_view_is_no_click(column):
+    assert rows([{"user": "u", "ad": "a"} | column], CLICKS) == []
+
+
+@pytest.mark.parametrize(
+    "column", [{"visibility": "Private"}, {"post_password": "x"}, {"status": "draft"}]
+)
+def test_a_hidden_post_in_a_table_is_left_out(column):
+    assert pick(rows([{"text": "Hidden"} | column, {"text": "Shown"}], POSTS), "text") == [
+        ("Shown",)
+    ]
+
+
+def test_an_opt_out_column_is_the_opposite_of_personalize():
+    found = rows([{"id": "a", "Opt out": "Yes"}, {"id": "b", "Opt out": 0}, {"id": "c"}], MEMBERS)
+    assert pick(found, "personalize") == [(False,), (True,), (None,)]

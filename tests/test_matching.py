@@ -72,7 +72,8 @@ def test_the_profile_serves_only_when_the_post_offers_nothing(matcher):
         "guitar": "guitar",
         "coffee": "espresso",
     }
-    assert "guitar" not in ids(matcher, "I need a tent.", profile="guitar")
+    assert "guitar" not in ids(matcher, "I need a tent.", profile=["guitar"])
+    assert ids(matcher, "", profile="guitar") == []
     assert "coffee" not in ids(matcher, NOTHING, profile="I love tea and I hate coffee.")
 
 
@@ -81,7 +82,7 @@ def test_keywords_count_for_an_ad_and_negative_keywords_veto_it():
     page = "I am looking for a cheap used kayak."
     assert ids(wantads.Matcher([plain]), page) == []
     assert ids(wantads.Matcher([plain | {"keywords": "oars; Kayaks"}]), page) == ["shop"]
-    for negative, shown in (("Used Kayaks", []), ("heap, kayak used", ["shop"])):
+    for negative, shown in (("Used Kayaks", []), ("heap, kayak used, A++", ["shop"])):
         ad = plain | {"keywords": "kayak", "negative_keywords": negative}
         assert ids(wantads.Matcher([ad]), page) == shown
 

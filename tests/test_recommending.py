@@ -159,7 +159,7 @@ def test_clicks_on_sensitive_ads_feed_nothing():
 @pytest.mark.parametrize("time", [None, "2026-01-01"])
 def test_a_few_clicks_or_none_are_enough(count, time):
     clicks = [click | {"time": time} for click in CLICKS[:count]]
-    model = wantads.train(clicks or None, ads=ADS, members=[{"id": "ann", "interests": "drums"}])
+    model = wantads.train(clicks, ads=ADS, members=[{"id": "ann", "interests": "drums"}])
     assert ids(model, "ann", top=1) == ["music1"]
     assert len(ids(model, "camp-fan-0", top=10)) == 10
 
@@ -234,3 +234,10 @@ def test_the_commands(own_copy):
     assert len(lines) == len(FANS)
     assert {"id", "score", "why"} <= set(lines[0]["ads"][0])
     assert "--user ID" in run("recommend", *site).stderr
+
+
+def test_what_a_member_ruled_out_comes_last_and_no_reason_is_made_up():
+    posts = [{"author": "ann", "text": "I need a guitar. I hate camping stoves."}]
+    [found] = wantads.train(ads=ADS, posts=posts).recommend("ann", top=len(ADS))
+    assert (found.ads[0].id, found.ads[-1].id) == ("music0", "camp2")
+    assert "nothing links it" in found.ads[-1].why

@@ -37,7 +37,7 @@ TABLES = {
         },
     ],
     "posts": [{"id": "-5", "text": "<p>Hi</p>", "time": "2026-01-02 03:04:05.678", "tags": "a; b"}],
-    "members": [{"id": "u", "personalize": "no", "City": "+Oslo", "age": 30}, {"id": "v"}],
+    "members": [{"id": "u", "personalize": "no", "City": "+Oslo", "+age": 30}, {"id": "Total"}],
     "clicks": [{"user": "u", "ad": "007", "time": 1773502200}, {"user": "v", "ad": "x"}],
     "visits": [{"user": "u", "visited": "v", "count": 1200}],
     "campaigns": [
@@ -119,7 +119,7 @@ def test_clicks_and_visits_never_double(site):
     clicks = [{"user": f"u{n % 7}", "ad": f"a{n}"} for n in range(450)]
     assert counts(site.import_("clicks", clicks + clicks[:5])) == (450, 0, 5)
     assert counts(site.import_("clicks", clicks)) == (0, 0, 450)
-    assert counts(site.import_("clicks", [click | {"time": "2026-01-01"} for click in clicks])) == (
+    assert counts(site.import_("clicks", [click | {"time": "2025-01-01"} for click in clicks])) == (
         0,
         450,
         0,

@@ -17,7 +17,7 @@ from wantads.tables.grid import LINE
 from wantads.tables.numbers import money_text
 from wantads.tables.options import ReadOptions
 from wantads.tables.reader import read_table
-from wantads.tables.schemas import ADS, CAMPAIGNS, CLICKS
+from wantads.tables.schemas import ADS, CAMPAIGNS, CLICKS, POSTS
 
 LONG_ID = "12345678901234567890"
 ROWS = [
@@ -35,7 +35,9 @@ def rows(source, schema=ADS, **options):
 
 
 def times(*cells, **options):
-    found = rows([{"user": "u", "ad": "a", "time": cell} for cell in cells], CLICKS, **options)
+    found = rows(
+        [{"id": n, "text": "a", "time": cell} for n, cell in enumerate(cells)], POSTS, **options
+    )
     return [
         datetime.fromtimestamp(row["time"] / 1e6, UTC).strftime("%Y-%m-%d %H:%M") for row in found
     ]
@@ -52,6 +54,7 @@ def times(*cells, **options):
         ("mac.csv", SEMICOLONS.replace("\r\n", "\r").encode("mac_roman")),
         ("hint.csv", f"sep=;\n{SEMICOLONS}".encode()),
         ("report.csv", f"Ads for May, 2026\n\n{CLEAN}\n,,\nTotal,2,\n".encode()),
+        ("pasted.csv", f"```csv\n{CLEAN}```\n".replace("é ", "é\xa0").encode()),
         ("joined.csv", (CLEAN + CLEAN).encode()),
         ("list.json", json.dumps(ROWS, indent=1).replace(f'"{LONG_ID}"', LONG_ID).encode()),
         ("wrapped.json", json.dumps({"data": ROWS}).encode()),
@@ -192,6 +195,8 @@ def test_written_money_reads_back_exactly(micros):
         (ADS, {"title": "x", "id": "1.23457E+19"}, "a spreadsheet rounded"),
         (CLICKS, {"user": "u", "ad": "a", "time": "2026-02-30"}, "not a date"),
         (CLICKS, {"user": "u", "ad": "a", "time": "2026-02-03 25:00"}, "not a date"),
+        (CLICKS, {"user": "u", "ad": "a", "time": "2162-01-01"}, "in the past"),
+        (CAMPAIGNS, {"id": "c", "start": "2026-02-02", "end": "2026-01-01"}, "before the start"),
         (CAMPAIGNS, {"id": "c", "price": "-1"}, "is negative"),
         (CAMPAIGNS, {"id": "c", "price": "$1", "budget": "€5"}, "is not in the currency"),
         (CAMPAIGNS, {"id": "c", "share": "25"}, "like 25% or 0.25"),
@@ -230,3 +235,17 @@ def test_no_file_crashes_the_reader(tmp_path_factory, content):
             assert None not in read_table(path, ADS).rows["title"]
         except InputError as error:
             assert name in str(error)
+
+
+def test_a_file_that_was_cut_off_is_refused(write):
+    assert len(rows(write("short.csv", "id,title,url\n1,Tea\n"))) == 1
+    with pytest.raises(InputError, match="line 2 stops short"):
+        rows(write("cut.csv", "id,title,url\n1,Te"))
+
+
+def test_a_code_page_is_guessed_or_stated(write):
+    assert (
+        rows(write("a.csv", "title\nTent £20 – Men’s\n", "cp1252"))[0]["title"]
+        == "Tent £20 – Men’s"
+    )
+    assert rows(write("b.csv", "title\nGröße\n", "cp850"), encoding="cp850")[0]["title"] == "Größe"

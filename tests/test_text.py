@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from wantads import ModelError
 from wantads.text import encoder
 from wantads.text.language import language_of
-from wantads.text.markup import prose_of, prose_of_markdown
+from wantads.text.markup import prose_of, prose_of_html, prose_of_markdown
 from wantads.text.sentences import LONGEST_SENTENCE, split_sentences
 from wantads.text.tokenizer import TOKENIZER, Tokenizer, term_key
 
@@ -50,6 +50,13 @@ def test_a_wrapped_line_is_one_sentence():
     assert split_sentences(text) == [text[:-6].replace("\n", " "), "Shoes"]
 
 
+def test_even_a_tiny_page_loses_its_menu_and_code():
+    page = (
+        "<nav><a>Laptops</a></nav><article><p>I need a tent.</p><pre>I want a bike</pre></article>"
+    )
+    assert prose_of_html(page).text == "I need a tent."
+
+
 def test_quotes_code_and_link_targets_are_not_the_authors_words():
     markdown = "> I need a car\n\nI want a [tent](http://a.example).\n\n```\nbuy()\n```"
     assert prose_of_markdown(markdown).text == "I want a tent."
@@ -67,6 +74,7 @@ def test_quotes_code_and_link_targets_are_not_the_authors_words():
         ("Mi abuela murió ayer y estoy muy triste.", "es"),
         ("我的狗死了", "zh"),
         ("Моя собака умерла вчера", "ru"),
+        ("I need a hotel in Paris next week. Ma mère est morte hier soir.", "fr"),
         ("Merci", "en"),
         ("lol omg brb gonna grab pizza w jess l8r", "en"),
         ("Nikon D750, Sigma 35mm, Manfrotto tripod, Lowepro bag", "en"),

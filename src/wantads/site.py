@@ -79,6 +79,7 @@ class Site:
         columns: Mapping[str, str] | None = None,
         date_order: DateOrder | None = None,
         decimal: DecimalMark | None = None,
+        encoding: str | None = None,
         base_url: str | None = None,
         read_for: float = READ_ON_IMPORT,
     ) -> "Imported":
@@ -88,7 +89,13 @@ class Site:
 
         schema, own = schema_named(table), self.settings
         options = ReadOptions(
-            columns or {}, date_order, decimal, own.time_zone, own.currency or None, base_url
+            columns or {},
+            date_order,
+            decimal,
+            own.time_zone,
+            own.currency or None,
+            encoding,
+            base_url,
         )
         rejects_file = importing.rejects_file(rejects)
         found = read_table(source, schema, options)
@@ -200,6 +207,7 @@ class Site:
         draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
         try:
             draft.mkdir(mode=0o700, parents=True)
+            (draft / database.FILE_NAME).touch(mode=0o600)
             source.copy_to(draft / database.FILE_NAME)
             if (self.folder / SETTINGS_FILE).exists():
                 shutil.copy(self.folder / SETTINGS_FILE, draft)

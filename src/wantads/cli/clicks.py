@@ -65,11 +65,11 @@ def _show_training(found: "Training") -> None:
     if found.posts_read:
         say(f"Read {found.posts_read:,} posts.")
     say(
-        f"Trained on {found.members:,} members, {found.ads:,} ads, "
-        f"{found.clicks:,} clicks and {found.visits:,} visits."
+        f"Trained. Members: {found.members:,}. Ads: {found.ads:,}. "
+        f"Clicks: {found.clicks:,}. Visits: {found.visits:,}."
     )
-    if not found.ndcg_at_10:
-        say("There are too few clicks to hold any out, so the ranker keeps its starting weights.")
+    if not any(found.ndcg_at_10.values()):
+        say("There are too few clicks to learn from, so the ranker keeps its starting weights.")
         return
     figures = found.ndcg_at_10
     say(f"\nnDCG@10 on {_SPLITS[found.split]}, held out, for {found.held_out_members:,} members:")

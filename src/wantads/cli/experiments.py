@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from wantads.cli import options
 from wantads.cli.output import print_json, say, say_table, say_wrapped
+from wantads.foundation.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from wantads.evaluation.report import Report
@@ -37,6 +38,7 @@ def label_intention(
     """
     from wantads import experiments
 
+    refuse_overwriting(out, *requests, encyclopedia)
     _write(experiments.label_intention(requests, encyclopedia), "intent", out, as_json)
 
 
@@ -56,6 +58,7 @@ def label_sentiment(
     """
     from wantads import experiments
 
+    refuse_overwriting(out, *reviews, pros, cons)
     labelled = experiments.label_sentiment(reviews, pros=pros, cons=cons, baseline=baseline)
     _write(labelled, "sentiment", out, as_json)
 

@@ -64,6 +64,9 @@ def import_(
     decimal: Annotated[
         DecimalMark | None, Option(help="The decimal mark, where 1.234 could be either.")
     ] = None,
+    encoding: Annotated[
+        str | None, Option(help="Of a CSV file that is misread, such as cp1252.")
+    ] = None,
     base_url: Annotated[
         str | None,
         Option(metavar="URL", help="The shop's address, for a Shopify or WooCommerce export."),
@@ -86,6 +89,7 @@ def import_(
         columns=options.column_names(column),
         date_order=date_order,
         decimal=decimal,
+        encoding=encoding,
         base_url=base_url,
         read_for=read_for,
     )

@@ -32,7 +32,8 @@ class Engine:
 
     def match(self, pages: Iterable[Prepared], options: MatchOptions) -> Iterator[Matches]:
         attempts = self.method(options)
-        stated = stated_profile(options.profile) if options.profile else None
+        listed = [options.profile] if isinstance(options.profile, str) else options.profile
+        stated = stated_profile(", ".join(listed)) if listed and options.profile else None
         for batch in read_in_batches(pages, options.allow_languages):
             profiles = [
                 stated or (self.profile_of(page.page.author) if page.page.author else Profile())
@@ -56,8 +57,12 @@ class Engine:
         self, pages: Sequence[ReadPage], profiles: Sequence[Profile], method: Attempts, top: int
     ) -> Iterator[Matches]:
         inventory = self.inventory
-        # A page that may show no ad isn't worth embedding.
-        open_to_ads = [not p.reading.sensitive or inventory.sensitive_ok.any() for p in pages]
+        # A page that is empty, or may show no ad, isn't worth embedding.
+        open_to_ads = [
+            bool(page.scores or not page.reading.read)
+            and (not page.reading.sensitive or inventory.sensitive_ok.any())
+            for page in pages
+        ]
         ranked = [i for i, page in enumerate(pages) if page.reading.read and open_to_ads[i]]
         found = method([pages[i] for i in ranked], [profiles[i] for i in ranked])
         attempts = dict(zip(ranked, found, strict=True))

@@ -17,7 +17,7 @@ class MatchArguments(TypedDict, total=False):
 
     top: int
     method: Method
-    profile: str | None
+    profile: str | Iterable[str] | None
     allow_languages: Iterable[str]
     classifiers: PathLike | None
     expand: Iterable[str] | None
@@ -29,7 +29,7 @@ class MatchArguments(TypedDict, total=False):
 class MatchOptions:
     top: int = 5
     method: Method = "best"
-    profile: str | None = None
+    profile: str | Iterable[str] | None = None
     allow_languages: Iterable[str] = ()
     # The rest are for the paper's methods.
     classifiers: PathLike | None = None

@@ -21,6 +21,7 @@ from wantads.ranking.selection import learned_ranking
 MOST_ADS = 1000
 _BY_TEXT = ("embedding", "wishes")  # the scores that a new ad has of its own
 _NEW_ADS = 3  # for each of those: enough to be seen, and too few to crowd out the proven
+_SIMILAR = 0.15  # the least cosine that is worth giving as a reason
 _NAMES = list(SIGNALS)
 
 
@@ -166,8 +167,13 @@ def _blended(model: ClickModel, pool: Pool, has_clicks: Mask, top: int) -> Ranke
         present.sum(axis=1, keepdims=True), 1
     )
     chosen = np.take_along_axis(parts, places[None], axis=2)
-    lifts = np.where(chosen > 0, chosen - usual, -np.inf)
-    reasons = np.where((chosen > 0).any(axis=0), lifts.argmax(axis=0), -1)
+    telling = chosen > 0
+    for name in (name for name, signal in SIGNALS.items() if signal.cosine):
+        telling[_NAMES.index(name)] &= (
+            np.take_along_axis(pool.scores[name], places, axis=1) >= _SIMILAR
+        )
+    lifts = np.where(telling, chosen - usual, -np.inf)
+    reasons = np.where(telling.any(axis=0), lifts.argmax(axis=0), -1)
     ads, found = _at(places, pool.ads, ranking)
     return Ranked(ads, found, reasons)
 
@@ -192,7 +198,9 @@ def explained(model: ClickModel, users: Sequence[str], ranked: Ranked) -> Iterat
             if row >= 0:
                 key, title, new = shown[row]
                 why = (
-                    whys[reason] if reason >= 0 else "nothing is known yet that favours another ad"
+                    whys[reason]
+                    if reason >= 0
+                    else "fills the list; nothing links it to this member"
                 )
                 why = (
                     "a new ad, close to this member's clicks or interests"

@@ -13,6 +13,11 @@ from wantads.foundation.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MB = 1_000_000
+# What Windows and Excel write. Each rarer code page is one more way to misread a short file.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 "
+    "gb18030 big5hkscs cp932 cp949 euc-jp koi8-r cp1253 cp1254 cp1255 cp1256 mac-roman"
+).split()
 
 
 def suffix_of(path: Path) -> str:
@@ -32,7 +37,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
                 content = file.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
-    except (OSError, EOFError, zlib.error) as error:
+    except InputError:
+        raise
+    except (OSError, EOFError, ValueError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path} can't be read: {cause}.") from error
     if len(content) > limit:
@@ -44,12 +51,23 @@ def too_large(name: object, limit: int) -> InputError:
     return InputError(f"{name} is larger than the limit of {limit // MB:,} MB. Split it.")
 
 
+def refuse_overwriting(output: Path, *inputs: object) -> None:
+    for each in inputs:
+        if (
+            isinstance(each, str | Path)
+            and os.path.exists(each)
+            and output.exists()
+            and output.samefile(each)
+        ):
+            raise InputError(f"Writing {output} would overwrite an input. Name another file.")
+
+
 def encoding_of(content: bytes, name: object) -> str:
     import chardet
 
     found = chardet.detect(
         content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
+        include_encodings=_ENCODINGS,
         max_bytes=len(content) + 1,
         prefer_superset=True,
         compat_names=False,

@@ -9,10 +9,10 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable
-from functools import partial
-from tokenize import TokenError
 from dataclasses import fields, is_dataclass
+from functools import partial
 from pathlib import Path
+from tokenize import TokenError
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 

@@ -21,12 +21,8 @@ def best_attempts(
 ) -> Iterator[list[Attempt]]:
     """For each page, the rankings to try in turn until one yields an ad."""
     blend = shipped_blend()
-    queries = iter(queries_of([page for page in pages if page.scores], encoder))
-    for page, profile in zip(pages, profiles, strict=True):
-        query = next(queries) if page.scores else None
-        attempts: list[Attempt] = (
-            [(page.reading.level, partial(blend.rank, query))] if query else []
-        )
+    for page, query, profile in zip(pages, queries_of(pages, encoder), profiles, strict=True):
+        attempts: list[Attempt] = [(page.reading.level, partial(blend.rank, query))]
         if profile.interests:
             ranking = partial(_rank_by_profile, blend, encoder, profile, query)
             attempts.insert(page.reading.level != "page", ("profile", ranking))
@@ -37,7 +33,7 @@ def _rank_by_profile(
     blend: Blend,
     encoder: Encoder,
     profile: Profile,
-    page: Query | None,
+    page: Query,
     inventory: Inventory,
     allowed: Mask,
     size: int,

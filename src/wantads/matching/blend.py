@@ -24,6 +24,7 @@ _SEARCHED_TARGETS = 8
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
 _EXACTNESS = 1.5  # times the cosine with a target: a tent before a stove, for a wanted tent
 _KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
+_SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
 _CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
 _CLOSE_TO_AVOID = 0.5
 
@@ -52,7 +53,8 @@ class Blend:
         logits = self.judge(evidence.features)
         bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
         welcome = logits[:, 0] + bonuses
-        fit = (sigmoid(welcome) >= self.floor) & ~self.ruled_out(query, evidence)
+        chances = np.where(self.ruled_out(query, evidence), 0, sigmoid(welcome))
+        fit = chances >= max(self.floor, _SHARE_OF_BEST * chances.max(initial=0))
         exactness = _best(
             evidence.raw, query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
         )

@@ -1,5 +1,6 @@
 """An advertiser's keywords, found in a text as whole phrases in any inflection."""
 
+import re
 from functools import lru_cache
 
 from wantads.text.tokenizer import Tokenizer
@@ -9,7 +10,8 @@ _PHRASES = Tokenizer(chinese="unigrams", stop_words=())
 
 
 def phrase_form(text: str) -> str:
-    return f" {' '.join(_PHRASES.terms(text))} "
+    spelled = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "plusplus", text))  # not "C"
+    return f" {' '.join(_PHRASES.terms(spelled))} "
 
 
 def keyword_in(keywords: str, form: str) -> str | None:

@@ -9,13 +9,13 @@ import polars as pl
 import sqlalchemy as sa
 
 from wantads.foundation.errors import InputError
-from wantads.foundation.files import PathLike
+from wantads.foundation.files import PathLike, refuse_overwriting
 from wantads.store import catalogue, merging
 from wantads.store.database import Database
 from wantads.tables.grid import LINE, PROBLEM
 from wantads.tables.numbers import money_text
 from wantads.tables.reader import Table, with_ids
-from wantads.tables.schemas import Schema
+from wantads.tables.schemas import TIMES, Schema
 from wantads.tables.writer import check_format, write_table
 
 _SYNCED = ("ads", "posts")
@@ -56,8 +56,8 @@ def check_table(table: Table, schema: Schema, sync: bool, rejects: Path | None) 
         raise InputError(f"--sync is for {' and '.join(_SYNCED)}.")
     if rejects is None:
         table.require_clean(_REMEDY)
-    elif rejects.exists() and Path(table.grid.name).exists() and rejects.samefile(table.grid.name):
-        raise InputError(f"--rejects would overwrite {rejects}. Name another file.")
+    else:
+        refuse_overwriting(rejects, table.grid.name)
     if sync and (table.rows.is_empty() or table.mapped.cells[PROBLEM].is_not_null().any()):
         raise InputError(
             f"{table.grid.name} is empty or has rows that can't be split into cells, so --sync "
@@ -101,7 +101,11 @@ def import_table(
 
 def _notes(table: Table, schema: Schema) -> list[str]:
     notes = [table.describe_problems()] if table.rejected else []
-    rows = table.rows
+    rows, guessed = table.rows, table.grid.guessed_encoding
+    if guessed:
+        notes.append(
+            f"The file is not Unicode, and was read as {guessed}. If it isn't, set --encoding."
+        )
     if schema.name == "ads" and "url" in rows and (missing := rows["url"].null_count()):
         shop = table.mapped.layout.startswith(("Shopify", "WooCommerce"))
         remedy = " Pass the shop's address with --base-url." if shop else ""
@@ -127,7 +131,7 @@ def exported(connection: sa.Connection, schema: Schema) -> pl.DataFrame:
     )
     for column in schema.columns:
         cells = pl.col(column.name)
-        if column.kind in ("time", "end"):
+        if column.kind in TIMES:
             rows = rows.with_columns(
                 cells.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
             )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate, islice, zip_longest
@@ -28,8 +29,9 @@ _CHUNKS_A_FRAME = 200
 _LONGEST_CELL = 20_000_000
 
 
-def read_delimited(name: str, content: bytes, known_names: NameCounter) -> Grid:
-    encoding = encoding_of(content, name)
+def read_delimited(name: str, content: bytes, known_names: NameCounter, stated: str | None) -> Grid:
+    encoding = stated or encoding_of(content, name)
+    guessed = not (stated or encoding.startswith("utf") or content.isascii())
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
     def lines() -> io.TextIOWrapper:
@@ -44,7 +46,26 @@ def read_delimited(name: str, content: bytes, known_names: NameCounter) -> Grid:
         for frame in _frames(name, body, separator, skipped, distinct_names(header)):
             frames.append(frame)
             advance(len(frame))
-    return Grid(name, pl.concat(frames, rechunk=False), "line", decimal_point=separator == ",")
+    cells = pl.concat(frames, rechunk=False)
+    if len(cells) and _ends_within_a_row(
+        content[-4000:].decode(encoding, "replace"), separator, len(header)
+    ):
+        cause = "stops short, as if the file was cut off; fill it, or end it with a line break"
+        last = pl.when(pl.col(LINE) == cells[LINE][-1])
+        cells = cells.with_columns(last.then(pl.lit(cause)).otherwise(PROBLEM).alias(PROBLEM))
+    return Grid(
+        name, cells, "line", separator == ",", sheet=True, guessed_encoding=encoding * guessed
+    )
+
+
+def _ends_within_a_row(tail: str, separator: str, width: int) -> bool:
+    """Taking such a row would clear the cells that it lacks."""
+    *earlier, last = re.split("[\r\n]", tail)
+    return (
+        bool(earlier and last.strip(separator + " \x1a"))
+        and '"' not in last
+        and last.count(separator) < width - 1
+    )
 
 
 def _dialect(head: str, known_names: NameCounter) -> tuple[str, int, list[str]]:

@@ -20,9 +20,7 @@ DOCUMENT_SUFFIXES = {
     ".htm": prose_of_html,
     ".xhtml": prose_of_html,
 }
-_FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\r?\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)", re.S
-)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,7 @@ def read_document(path: Path) -> Document:
 
 def document_of(content: str, path: Path) -> Document:
     front_matter: dict[str, Any] = {}
+    content = re.sub("\r\n?", "\n", content)
     if (found := _FRONT_MATTER.match(content)) and (
         parsed := _front_matter(found[1], found[2] or "", path)
     ) is not None:

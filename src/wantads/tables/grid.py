@@ -1,6 +1,7 @@
 """A table as its source has it: the source's own column names, and every cell a string."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +13,7 @@ import polars as pl
 LINE = "#line"  # where each row stands in its source
 PROBLEM = "#problem"  # why a row could not be split into cells, if so
 FEED_ITEM = "#feed item"  # marks the rows of a feed or a folder, for their layouts
+ESCAPED = r"^'('*[-=+@])"  # how an export keeps a cell from running as a formula
 HEADER_WITHIN = 50  # rows
 NameCounter = Callable[[Sequence[str]], int]
 
@@ -22,6 +24,8 @@ class Grid:
     cells: pl.DataFrame
     unit: str = "line"
     decimal_point: bool = True  # known to be ".", so that 1.234 is not a thousand and more
+    sheet: bool = False  # laid out by a person or a spreadsheet, so it may have totals and gaps
+    guessed_encoding: str = ""
     places: tuple[str, ...] = ()  # a name for each line, where a number says too little
 
     def place(self, line: int) -> str:
@@ -44,7 +48,7 @@ def header_position(rows: Sequence[Sequence[str]], known_names: NameCounter) -> 
 def distinct_names(header: Iterable[str | None]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
-        name = (cell or "").strip() or f"column {position}"
+        name = re.sub(ESCAPED, r"\1", (cell or "").strip()) or f"column {position}"
         names[
             f"{name} (column {position})" if name in names or name in (LINE, PROBLEM) else name
         ] = None

@@ -17,7 +17,7 @@ class Fill:
     names: str
     join: str = ""
     part: slice = field(default_factory=lambda: slice(None))  # of the pieces to join
-    holds: Literal["text", "html", "ad text", "links"] = "text"
+    holds: Literal["text", "html", "ad text", "links", "opposite"] = "text"
     link: str = ""  # the path on the shop, from their columns, when none of `names` is filled
 
 
@@ -47,6 +47,7 @@ class Layout:
 
 _HEADLINES = "headline " + " ".join(f"headline{n}" for n in range(1, 16))
 _NO = "0|-1|false|no|falsch|faux"
+_OPT_OUTS = "optout optedout adsoptout donottrack donotpersonalize donotsell"
 _UNPUBLISHED = (
     "(auto-)?draft|private|pending|future|scheduled|trash(ed)?|deleted|hidden|unpublished"
 )
@@ -187,13 +188,34 @@ LAYOUTS = (
     Layout(
         "posts with a status",
         "posts",
-        signs=("status", "poststatus", "draft"),
-        skip={"status": _UNPUBLISHED, "poststatus": _UNPUBLISHED, "draft": "yes|true|1"},
+        signs=(
+            "status",
+            "poststatus",
+            "draft",
+            "visibility",
+            "private",
+            "postpassword",
+            "password",
+        ),
+        skip={
+            "status": _UNPUBLISHED,
+            "poststatus": _UNPUBLISHED,
+            "visibility": f"{_UNPUBLISHED}|(password.)?protected|password",
+        }
+        | dict.fromkeys(("draft", "private"), "yes|y|true|1")
+        | dict.fromkeys(("postpassword", "password"), ".+"),
     ),
     Layout(
         "log of views",
         "clicks",
-        signs=("click", "clicked", "isclick"),
-        skip=dict.fromkeys(("click", "clicked", "isclick"), f"|n|f|0.0|{_NO}"),
+        signs=("click", "clicks", "clicked", "isclick", "event", "eventtype", "action"),
+        skip=dict.fromkeys(("click", "clicks", "clicked", "isclick"), f"|n|f|0.0|{_NO}")
+        | dict.fromkeys(("event", "eventtype", "action"), ".*(impression|view|shown|served).*"),
+    ),
+    Layout(
+        "members with an opt-out",
+        "members",
+        signs=tuple(_OPT_OUTS.split()),
+        fills={"personalize": Fill(_OPT_OUTS, holds="opposite")},
     ),
 )

@@ -4,23 +4,23 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from urllib.parse import quote
 
 import polars as pl
 
 from wantads.foundation.errors import InputError
-from wantads.tables.grid import FEED_ITEM, LINE, PROBLEM, Grid
+from wantads.tables.grid import ESCAPED, FEED_ITEM, LINE, PROBLEM, Grid
 from wantads.tables.layouts import LAYOUTS, Fill, Gather, Layout, Patterns
 from wantads.tables.options import ReadOptions
 from wantads.tables.schemas import Schema, plain_name
+from wantads.tables.values import FLAGS
 from wantads.text.markup import text_of_fragment
 
 _PLAIN = Layout("", "", ())
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|合计|总计)\s*(:.*|\(.*\))?$"
 _FIGURE = r"^[^\p{L}]*(\p{Lu}{3}|rows?|items?)?[^\p{L}]*$"
-_ESCAPED = r"^'('*[-=+@])"  # how an export keeps a cell from running as a formula
 _INSERTION = re.compile(r"\{[^{}:]+:([^{}]*)\}")  # {KeyWord:Tents} shows "Tents"
 
 
@@ -44,11 +44,16 @@ def _known_names(schema: Schema) -> frozenset[str]:
     return frozenset([*signs.split(), *(name for c in schema.columns for name in c.names)])
 
 
-def map_columns(grid: Grid, schema: Schema, options: ReadOptions) -> Mapped:
+def map_columns(
+    grid: Grid, schema: Schema, options: ReadOptions, keep_empty: bool = False
+) -> Mapped:
+    if not (grid.sheet or grid.header or len(grid.cells)):  # no records is a table with no rows
+        required = [pl.Series(c.name, [], pl.String) for c in schema.columns if c.required]
+        grid = replace(grid, cells=grid.cells.with_columns(required))
     theirs = {plain_name(name): name for name in reversed(grid.header)}
     layout = next((each for each in LAYOUTS if _fits(each, schema, theirs)), _PLAIN)
-    everything = _trimmed(grid, layout)
-    rows = _records(everything, grid.header, layout, theirs)
+    everything = _trimmed(grid, layout, keep_empty)
+    rows = _records(_without_totals(everything, grid), grid.header, layout, theirs)
     fills = _fills(grid, schema, layout, theirs, options)
     origins = {ours: _present(fill.names, theirs) for ours, fill in fills.items()}
     cells = rows.select(LINE, PROBLEM).with_columns(
@@ -90,26 +95,22 @@ def _cell(name: str) -> pl.Expr:
     return pl.col(f"^{pl.escape_regex(name)}$") if name[:1] in "^*" else pl.col(name)
 
 
-def _trimmed(grid: Grid, layout: Layout) -> pl.DataFrame:
+def _trimmed(grid: Grid, layout: Layout, keep_empty: bool) -> pl.DataFrame:
     """Cells without their padding, null when empty, and no empty rows."""
     columns = []
     for name in grid.header:
         cells = grid.cells[name].str.strip_chars()
         if cells.str.starts_with("'").any():
-            cells = cells.str.replace(_ESCAPED, "$1")
+            cells = cells.str.replace(ESCAPED, "$1")
         empty = cells.is_in(["", layout.empty])
         columns.append(cells.set(empty, None) if empty.any() else cells)
     filled = pl.any_horizontal(pl.exclude(LINE).is_not_null())
-    return grid.cells.with_columns(columns).filter(filled)
+    return grid.cells.with_columns(columns).filter(filled | keep_empty)
 
 
 def _records(
     rows: pl.DataFrame, header: list[str], layout: Layout, theirs: dict[str, str]
 ) -> pl.DataFrame:
-    totals = 0
-    while totals < min(len(rows), 20) and _is_total(rows.row(-1 - totals, named=True), header):
-        totals += 1
-    rows = rows.head(len(rows) - totals)
     kept = pl.all_horizontal(True, *_matches(layout.keep, theirs))
     kept &= ~pl.any_horizontal(False, *_matches(layout.skip, theirs))
     if len(header) > 1:  # files that were joined end to end repeat their header
@@ -130,12 +131,23 @@ def _variant_on_sale_first(
     return rows.sort(_cell(theirs["title"]).is_null(), paused | pl.col(LINE).is_null(), LINE)
 
 
-def _is_total(row: dict[str, str | None], header: list[str]) -> bool:
+def _without_totals(rows: pl.DataFrame, grid: Grid) -> pl.DataFrame:
+    totals = 0
+    while grid.sheet and totals < min(len(rows), 20):
+        if not _is_total(
+            [cell for cell in rows.select(map(_cell, grid.header)).row(-1 - totals) if cell]
+        ):
+            break
+        totals += 1
+    return rows.head(len(rows) - totals)
+
+
+def _is_total(cells: list[str]) -> bool:
     """`Total` and figures, and nothing else: an ad for "Total Gym" is an ad."""
-    label, *others = [cell for name in header if (cell := row[name])] or [""]
-    return bool(re.match(_TOTAL, label)) and all(
-        pl.Series(others, dtype=pl.String).str.contains(_FIGURE)
-    )
+    label, *others = cells or [""]
+    figures = pl.Series(others, dtype=pl.String).str.contains(_FIGURE)
+    is_total = re.match(_TOTAL, label) and (others or ":" in label) and all(figures)
+    return bool(is_total) or cells == ["```"]  # a table pasted from a chat ends in a fence
 
 
 def _matches(patterns: Patterns, theirs: dict[str, str]) -> list[pl.Expr]:
@@ -164,6 +176,12 @@ def _fills(
         if plain_name(name) not in theirs:
             raise InputError(f"{grid.name} has no column {name!r}. {found}")
         fills[ours] = Fill(plain_name(name))
+    if (
+        "personalize" in theirs
+        and "personalize" in layout.fills
+        and "personalize" not in options.columns
+    ):
+        raise InputError(f"{grid.name} has both a personalize and an opt-out column. Drop one.")
     taken = {name for fill in fills.values() for name in fill.names.split()}
     taken |= {plain_name(name) for name in schema.names if name not in options.columns}
     for column in schema.columns:
@@ -208,6 +226,8 @@ def _pieces(cell: str, fill: Fill) -> list[str]:
         case "html":
             # WooCommerce writes a line break as a backslash and an n.
             return [" ".join(text_of_fragment(cell.replace("\\n", "\n")).split())]
+        case "opposite":
+            return [{True: "no", False: "yes", None: cell}[FLAGS.get(cell.lower())]]
         case "links":
             return re.split(r"[,;]\s*(?=https?:)", cell)
         case "ad text":

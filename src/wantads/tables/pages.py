@@ -32,6 +32,10 @@ class Page:
     id: str = "page"
     author: str | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not isinstance(self.title, str):
+            raise InputError(f"The text and the title of page {self.id!r} must be strings.")
+
 
 class Prepared(NamedTuple):
     """A page reduced to its author's own words, or the reason why it can't be."""
@@ -78,7 +82,9 @@ def load_pages(source: Pages, options: ReadOptions | None = None) -> Iterator[Pr
             yield Prepared(str(source), error=str(error))
     elif isinstance(source, Mapping):
         yield from _from_table([source], options)
-    elif hasattr(source, "columns") or not isinstance(source, Iterable):
+    elif (
+        hasattr(source, "columns") or isinstance(source, bytes) or not isinstance(source, Iterable)
+    ):
         yield from _from_table(source, options)
     elif (items := list(source)) and all(isinstance(item, Mapping) for item in items):
         yield from _from_table(items, options)
@@ -123,7 +129,9 @@ def _from_table(source: Any, options: ReadOptions) -> Iterator[Prepared]:
     from wantads.tables.sources import grid_of
 
     grid = grid_of(source, POSTS.name, name_counter(POSTS, options))
-    for row in with_ids(map_columns(grid, POSTS, options).cells, POSTS).iter_rows(named=True):
+    for row in with_ids(
+        map_columns(grid, POSTS, options, keep_empty=not grid.sheet).cells, POSTS
+    ).iter_rows(named=True):
         where = f"{grid.name}, {grid.place(row[LINE])}"
         if row[PROBLEM]:
             yield Prepared(where, error=f"{where} {row[PROBLEM]}.")

@@ -53,7 +53,11 @@ class Table:
 
 def read_table(source: Source, schema: Schema, options: ReadOptions | None = None) -> Table:
     options = options or ReadOptions()
-    return table_of(grid_of(source, schema.name, name_counter(schema, options)), schema, options)
+    return table_of(
+        grid_of(source, schema.name, name_counter(schema, options), options.encoding),
+        schema,
+        options,
+    )
 
 
 def table_of(grid: Grid, schema: Schema, options: ReadOptions) -> Table:
@@ -67,6 +71,11 @@ def table_of(grid: Grid, schema: Schema, options: ReadOptions) -> Table:
         rows = rows.with_columns(values.alias(column.name))
         origin = mapped.origins.get(column.name, column.name)
         problems.append(_problems(cells[LINE], causes, origin))
+    if {"start", "end"} <= set(rows.columns):
+        backwards = pl.when(pl.col("end") <= pl.col("start")).then(pl.lit("is before the start"))
+        problems.append(
+            _problems(cells[LINE], rows.select(backwards).to_series(), mapped.origins["end"])
+        )
     if schema.id_from:
         rows = with_ids(rows, schema)
     found = pl.concat(problems)

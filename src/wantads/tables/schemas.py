@@ -7,8 +7,11 @@ from typing import Literal
 from wantads.foundation.errors import InputError
 
 Kind = Literal[
-    "id", "text", "list", "url", "flag", "choice", "count", "money", "share", "time", "end"
+    "id", "text", "list", "url", "flag", "choice", "count", "money", "share", "time", "past", "end"
 ]
+
+
+TIMES = ("time", "past", "end")
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ CLICKS = Schema(
     (
         _id("user", _USER, required=True),
         _id("ad", "ad id,item id,item,product id,creative id,sku", required=True),
-        Column("time", "time", f"clicked at,click time,{_TIME}"),
+        Column("time", "past", f"clicked at,click time,{_TIME}"),
     ),
 )
 VISITS = Schema(
@@ -127,7 +130,7 @@ VISITS = Schema(
             required=True,
         ),
         Column("count", "count", "visits,visit count,weight,times,n"),
-        Column("time", "time", f"visited at,{_TIME}"),
+        Column("time", "past", f"visited at,{_TIME}"),
     ),
 )
 CAMPAIGNS = Schema(

@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -43,9 +44,11 @@ class Frame(Protocol):
 Source = PathLike | Iterable[Mapping[str, Any]] | Frame
 
 
-def grid_of(source: Source, table: str, known_names: NameCounter) -> Grid:
+def grid_of(
+    source: Source, table: str, known_names: NameCounter, encoding: str | None = None
+) -> Grid:
     if isinstance(source, str | os.PathLike):
-        return _grid_of_file(Path(source), table, known_names)
+        return _grid_of_file(Path(source), table, known_names, encoding)
     name = f"The {table} table"
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
@@ -60,7 +63,7 @@ def grid_of(source: Source, table: str, known_names: NameCounter) -> Grid:
     )
 
 
-def _grid_of_file(path: Path, table: str, known_names: NameCounter) -> Grid:
+def _grid_of_file(path: Path, table: str, known_names: NameCounter, encoding: str | None) -> Grid:
     if table == "posts" and (path.is_dir() or suffix_of(path) in _POST_SUFFIXES):
         return read_folder(path)
     name, content = str(path), read_bytes(path, LARGEST_TABLE)
@@ -77,7 +80,7 @@ def _grid_of_file(path: Path, table: str, known_names: NameCounter) -> Grid:
         from wantads.tables.feeds import read_feed
 
         return read_feed(name, decode(content, name))
-    return read_delimited(name, content, known_names)
+    return read_delimited(name, content, known_names, encoding)
 
 
 def _read_workbook(name: str, content: bytes, table: str, known_names: NameCounter) -> Grid:
@@ -108,7 +111,9 @@ def _read_workbook(name: str, content: bytes, table: str, known_names: NameCount
         return grid_of_records(name, [])
     header, position, sheet = max(found, key=lambda each: known_names(each[0]))
     sheet.columns = distinct_names(header)
-    return grid_of_frame(name, sheet.slice(position + 1), first_row=position + 2)
+    return replace(
+        grid_of_frame(name, sheet.slice(position + 1), first_row=position + 2), sheet=True
+    )
 
 
 def _read_json(name: str, text: str, table: str, one_document: bool) -> Grid:

@@ -1,6 +1,8 @@
 """Turns a column of strings into typed values, with the cause for each cell that fails."""
 
 import re
+import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -9,14 +11,14 @@ import polars as pl
 
 from wantads.tables import numbers
 from wantads.tables.options import DecimalMark, ReadOptions
-from wantads.tables.schemas import Column
+from wantads.tables.schemas import TIMES, Column
 from wantads.tables.times import parse_times
 
 _NOTHING = ["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"]
 _NO_TIME = ["0", "0000-00-00", "0000-00-00 00:00:00"]
 _YES = "yes y true t 1 on x ok ✓ ✔ ja j wahr oui vrai sí si verdadero sim 是"
 _NO = "no n false f 0 off nein falsch non faux falso não 否"
-_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _PLAIN_URL = r"^https?://[a-zA-Z0-9][-a-zA-Z0-9.]*([/?#][!-~]*)?$"
 _BARE_DOMAIN = re.compile(
     r"([\w-]+\.)+(?!(png|jpe?g|gif|webp|svg|html?|php)$)[a-z]{2,}([/?#]|$)", re.I
@@ -40,7 +42,7 @@ def without_placeholders(cells: pl.Series, column: Column) -> pl.Series:
         return cells
     spelled = ",".join(spellings for _, spellings in column.choices).split(",")
     nothing = [each for each in _NOTHING if each not in spelled]
-    nothing += _NO_TIME * (column.kind in ("time", "end"))
+    nothing += _NO_TIME * (column.kind in TIMES)
     short = (cells.str.len_bytes() < 5) | cells.str.starts_with("0000")
     if not short.any():
         return cells
@@ -54,11 +56,13 @@ def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
             cause = "looks like a long id that a spreadsheet rounded; format the column as text"
             return (cells.set(ruined, None) if ruined.any() else cells), cause
         case "text":
-            return cells.str.replace_all("\r\n?", "\n"), ""
+            return cells.str.replace_all("\r\n?", "\n").str.replace_all(
+                "[\xa0\x00]", " "
+            ).str.strip_chars(), ""
         case "list":
             return cells.str.replace_all(r"\s*([,;|\r\n，、]\s*)+", ", ").str.strip_chars(", "), ""
         case "flag":
-            flags = cells.str.to_lowercase().replace_strict(_FLAGS, default=None)
+            flags = cells.str.to_lowercase().replace_strict(FLAGS, default=None)
             return flags.cast(pl.Boolean), "is neither yes nor no"
         case "choice":
             return _by_value(cells, pl.String(), lambda cell: _choice(cell, column))
@@ -72,6 +76,10 @@ def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
             return _by_value(cells, pl.Int64(), lambda cell: _money(cell, context))
         case "share":
             return _by_value(cells, pl.Float64(), lambda cell: _share(cell, context))
+        case "past":  # one mistyped year would make every other click look ancient
+            times = parse_times(cells, context.options)
+            times = times.set(times > (time.time() + 2 * 86_400) * 1e6, None)
+            return times, "is not a date or time in the past; write it like 2026-03-31 14:05"
         case "time" | "end":
             times = parse_times(cells, context.options, end_of_day=column.kind == "end")
             return times, "is not a date or time; write it like 2026-03-31 or 2026-03-31 14:05"
@@ -84,7 +92,7 @@ def _by_value(cells: pl.Series, kind: pl.DataType, convert: Callable[[str], obje
     causes: list[str | None] = []
     for cell in distinct:
         try:
-            values.append(convert(cell))
+            values.append(convert(cell if convert is _url else unicodedata.normalize("NFKC", cell)))
             causes.append(None)
         except ValueError as error:
             values.append(None)
@@ -99,7 +107,7 @@ def _by_value(cells: pl.Series, kind: pl.DataType, convert: Callable[[str], obje
 
 
 def _choice(cell: str, column: Column) -> str:
-    typed = " ".join(re.sub(r"(?<=\w)[-_](?=\w)", " ", cell.casefold()).split())
+    typed = " ".join(re.sub(r"(?<=\w)[-_](?=\w)", " ", cell.casefold()).split()).rstrip(".")
     for ours, spellings in column.choices:
         if typed in (ours, *spellings.split(",")):
             return ours

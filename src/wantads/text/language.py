@@ -1,7 +1,7 @@
 """Tells English from other languages, leaning to English where a text is too short to tell."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -28,16 +28,13 @@ def language_of(text: str) -> str:
     """An ISO 639 code."""
     if not text.isascii() and (other := _other_script(text)):
         return _likeliest(other)[0]
-    found = [word for word in words(text) if not word.isdigit()]
-    english = sum(word in _ENGLISH_ONLY for word in found)
-    if len(found) < _FEWEST_WORDS or english >= _ENGLISH_SHARE * len(found):
-        return ENGLISH
-    # Lists of names and slang fool the identifier, so its answer needs that language's own words.
-    for language in _likeliest(" ".join(found)):
-        if language == ENGLISH:
-            break
-        if _is_written_in(language, found):
-            return language
+    for found in _not_plainly_english(text):
+        # Names and slang fool the identifier, so its answer needs that language's own words.
+        for language in _likeliest(" ".join(found)) if len(found) >= _FEWEST_WORDS else ():
+            if language == ENGLISH:
+                break
+            if _is_written_in(language, found):
+                return language
     return ENGLISH
 
 
@@ -54,6 +51,25 @@ def checked_languages(codes: Iterable[str] | str) -> frozenset[str]:
     if (others := found - {ENGLISH}) and (unknown := others - set(_identifier().nb_classes)):
         raise InputError(f"{min(unknown)!r} is no language code. Use one such as zh, de or es.")
     return found
+
+
+def _not_plainly_english(text: str) -> Iterator[list[str]]:
+    """All the words, and those of the sentences with hardly any English if they are a fair part.
+
+    The guard can't vouch for a page of which a quarter is in another language.
+    """
+    stretches = [[w for w in words(each) if not w.isdigit()] for each in re.split(r"[.!?\n]", text)]
+    found = [word for stretch in stretches for word in stretch]
+    if sum(word in _ENGLISH_ONLY for word in found) < _ENGLISH_SHARE * len(found):
+        yield found
+    others = [word for stretch in filter(_looks_foreign, stretches) for word in stretch]
+    if len(found) > len(others) >= len(found) / 4:
+        yield others
+
+
+def _looks_foreign(stretch: list[str]) -> bool:
+    shared = sum(word in STOP_WORDS for word in stretch)
+    return len(stretch) >= max(_FEWEST_WORDS, 5 * shared) and _ENGLISH_ONLY.isdisjoint(stretch)
 
 
 def _likeliest(text: str) -> list[str]:

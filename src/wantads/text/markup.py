@@ -23,7 +23,7 @@ _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\((?:https?://|/)[^\s()]{0
 _SHORTCODE = re.compile(r"\[/?(caption|gallery|embed|audio|video|playlist)\b[^\[\]]{0,500}\]")
 _URL = re.compile(r"\bhttps?://\S+")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_NOT_PROSE = ("script", "style", "template", "noscript", "svg", "pre", "blockquote", "nav")
+_NOT_PROSE = ("script", "style", "template", "svg", "pre", "blockquote", "nav")
 _BLOCKS = "p div br li tr td dt dd h1 h2 h3 h4 h5 h6 section article figcaption hr".split()
 
 
@@ -54,8 +54,7 @@ def prose_of_html(page: str) -> Prose:
         return Prose("", "")
     title = _title_of(tree)
     url = tree.xpath("string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)")
-    for quoted in list(tree.iter("blockquote")):
-        quoted.drop_tree()
+    _drop_all_but_prose(tree)
     text = trafilatura.extract(tree, include_comments=False, include_tables=True, fast=True)
     return Prose(title, _URL.sub("", text or ""), str(url))
 
@@ -69,13 +68,17 @@ def text_of_fragment(fragment: str, keep_newlines: bool = True) -> str:
     tree = _parsed(f"<body>{fragment if keep_newlines else ' '.join(fragment.splitlines())}")
     if tree is None:
         return ""
-    for element in list(tree.iter(*_NOT_PROSE)):
-        element.tail = f"\n{element.tail or ''}"
-        element.drop_tree()
+    _drop_all_but_prose(tree)
     for element in tree.iter(*_BLOCKS):
         element.text, element.tail = f"\n{element.text or ''}", f"\n{element.tail or ''}"
     lines = (" ".join(line.split()) for line in _URL.sub("", tree.text_content()).splitlines())
     return "\n".join(filter(None, lines))
+
+
+def _drop_all_but_prose(tree: Any) -> None:
+    for element in list(tree.iter(*_NOT_PROSE)):
+        element.tail = f"\n{element.tail or ''}"
+        element.drop_tree()
 
 
 def _parsed(markup: str) -> Any:

@@ -27,6 +27,7 @@ _CLITICS = {
     "i": "PRP",
     "im": "PRP",
 }
+_TAKING_A_THING = frozenset(("love", "like", "enjoy", "need", "want"))
 _SUBJECTS = frozenset(("i", "we", "you", "they"))
 _VAGUE = frozenset(
     """anyone anybody anything someone somebody something everyone everything nothing thing things
@@ -98,6 +99,10 @@ def _in_context(word: str, guess: str, before: list[Tagged]) -> str:
     after_article = last.word in ("a", "an", "the") or last.tag in ("PRP$", "JJ")
     if guess in ("VB", "VBP", "VBZ") and after_article and word not in STOP_WORDS | FORMS_OF_BE:
         return "NN"
+    if guess == "JJ" and (
+        last.word in _TAKING_A_THING or (last.tag, last.word[-3:]) == ("NN", "ing")
+    ):
+        return "NN"  # "I love sourdough"
     if guess == "VBG" and last.tag.startswith("VB") and last.word not in FORMS_OF_BE:
         return "NN"  # "I enjoy hiking"
     return guess
