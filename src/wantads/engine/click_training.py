@@ -6,6 +6,7 @@ the rankers see only scores from scorers that were fitted without the held-out c
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,7 +18,7 @@ from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import FILTERS, TrainOptions
 from wantads.filtering.scorers import Latent, People, Scorers, Tuning, fit_scorers
 from wantads.filtering.scores import DenseScores, Scores, SparseScores
-from wantads.foundation.arrays import Floats, Mask, Rows
+from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.foundation.errors import InputError
 from wantads.foundation.parallel import map_blocks, progress
 from wantads.ranking.blend import pool_sizes
@@ -29,8 +30,14 @@ MOST_MEMBERS = 3000  # in one validation split
 ENOUGH_MEMBERS = 800  # with fewer, a further split is made
 FEWEST_TO_TUNE = 30
 _MOST_SPLITS = 3
-_ALS_GRID = (AlsSettings(32, 30, 4), AlsSettings(32, 8, 2), AlsSettings(64, 60, 8))
+_ALS_GRID = (
+    AlsSettings(32, 30, 4),
+    AlsSettings(32, 8, 2),
+    AlsSettings(48, 40, 6),
+    AlsSettings(64, 60, 8),
+)
 _EASE_GRID = (150.0, 40.0, 600.0)
+Fit = TypeVar("Fit")
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,8 @@ class Split:
     rows: Rows  # the members who have some
     later: Matrix  # theirs, on ads that are new to them
 
-    def quality(self, scores: Callable[[Rows], Scores]) -> float:
-        """Mean nDCG, of scores that are built for a block of positions in `rows`."""
+    def quality(self, scores: Callable[[Rows], Scores]) -> Array:
+        """Each member's nDCG, from scores that are built for a block of positions in `rows`."""
         clicks = self.log.clicks
         everything = np.ones(clicks.width, bool)
 
@@ -49,7 +56,7 @@ class Split:
             return scores(places).candidates(TOP, everything, clicks.take(self.rows[places]))[0]
 
         ads = np.vstack(map_blocks(block, len(self.rows), block_size(clicks.width)))
-        return float(ndcg(hits_in(ads, self.later), self.later.counts).mean())
+        return ndcg(hits_in(ads, self.later), self.later.counts)
 
 
 @dataclass(frozen=True)
@@ -138,17 +145,28 @@ def _at_random(log: Log, rng: np.random.Generator) -> tuple[Log, Log]:
 def _tuned(split: Split, seed: int) -> tuple[Tuning, Latent]:
     clicks, ease = split.log.clicks, Ease(tempered(split.log.clicks))
 
-    def als_quality(fit: tuple[AlsSettings, Floats, Floats]) -> float:
+    def als_quality(fit: tuple[AlsSettings, Floats, Floats]) -> Array:
         return split.quality(lambda places: DenseScores(fit[1][split.rows[places]], fit[2]))
 
-    def ease_quality(fit: tuple[float, Matrix, Matrix]) -> float:
+    def ease_quality(fit: tuple[float, Matrix, Matrix]) -> Array:
         return split.quality(lambda places: SparseScores(fit[1].take(places), fit[2]))
 
-    als, members, ads = max(((s, *fit_als(clicks, s, seed)) for s in _ALS_GRID), key=als_quality)
-    strength, left, right = max(
-        ((s, *ease.factors(s, split.rows)) for s in _EASE_GRID), key=ease_quality
+    als, members, ads = _surest(((s, *fit_als(clicks, s, seed)) for s in _ALS_GRID), als_quality)
+    strength, left, right = _surest(
+        ((s, *ease.factors(s, split.rows)) for s in _EASE_GRID), ease_quality
     )
     return Tuning(als, strength), Latent(members[split.rows], ads, left, right)
+
+
+def _surest(fits: Iterator[Fit], quality: Callable[[Fit], Array]) -> Fit:
+    """The first is the usual best, and another must beat it by more than a standard error."""
+    chosen, lead = next(fits), 0.0
+    usual = quality(chosen)
+    for fit in fits:
+        gains = quality(fit) - usual
+        if (sure_gain := gains.mean() - gains.std() / np.sqrt(len(gains))) > lead:
+            chosen, lead = fit, sure_gain
+    return chosen
 
 
 def _latent(clicks: Matrix, rows: Rows, tuning: Tuning, seed: int) -> Latent:

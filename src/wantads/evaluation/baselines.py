@@ -29,11 +29,11 @@ def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
     matrix = Csr(index.starts, index.rows, frozen(saturated.astype(np.float32)))
     weights = frozen(idf.astype(np.float32))
     queries, lengths = runs_of_terms(*TOKENIZER.keys(pages), ALL_ONES, index.run_keys, weights)
-    none = Offsets.of(np.zeros(size))
+    none = Offsets.none(size)
     found = product_top_k(
         queries, lengths, matrix, none, inventory.live, NO_ROWS, top, scratch.zeros(size)
     )
-    return [rows[scores > 0] for rows, scores in zip(*found, strict=True)]
+    return [rows[rows >= 0] for rows in found[0]]
 
 
 def cosine(pages: Sequence[str], inventory: Inventory, top: int, encoder: Encoder) -> list[Rows]:

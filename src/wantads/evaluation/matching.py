@@ -142,7 +142,8 @@ def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> I
             )
             yield (
                 f"On {group} pages, {first} {verb} {second}: {np.nanmean(a):.0%} of places hold a "
-                f"welcome ad, against {np.nanmean(b):.0%} (difference {lead})."
+                f"welcome ad, against {np.nanmean(b):.0%} (the 95% interval of the"
+                f" difference is {lead.low:+.1%} to {lead.high:+.1%})."
             )
 
     others = [name for name in results if name != "best"]

@@ -9,7 +9,6 @@ strongest fills.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import vstack
 
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.neighbours import euclidean_neighbours
@@ -57,7 +56,7 @@ def _filled_with_strongest(clicks: Matrix, fill: Fill) -> Matrix:
         )
 
     fills = map_blocks(block, len(clicks), _BLOCK, "Filling click vectors")
-    return Matrix.of(vstack([each.scipy for each in fills]) + clicks.scipy)
+    return Matrix.of(Matrix.stacked(fills).scipy + clicks.scipy)
 
 
 def _exact_neighbours(filled: Floats, rows: Rows, voters: Mask, k: int) -> Rows:

@@ -1,5 +1,6 @@
 """A sparse matrix as plain arrays, which can be saved, memory-mapped and given to a kernel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -37,12 +38,22 @@ class Matrix:
     def of_lists(cls, columns: Rows, values: Array, width: int) -> Self:
         """From one list a row, in which -1 marks an empty place."""
         kept = (columns >= 0) & (values != 0)
+        places = np.flatnonzero(kept)
         arrays = (
-            starts_of(kept.sum(axis=1)),
-            columns[kept].astype(np.uint32),
-            values[kept].astype(np.float32),
+            starts_of(np.count_nonzero(kept, axis=1)),
+            columns.take(places).astype(np.uint32),
+            values.take(places).astype(np.float32, copy=False),
         )
         return cls._of_arrays(*arrays, width)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Matrix"]) -> Self:
+        starts = starts_of(np.concatenate([part.counts for part in parts]))
+        columns, values = (
+            np.concatenate([p.columns for p in parts]),
+            np.concatenate([p.values for p in parts]),
+        )
+        return cls._of_arrays(starts, columns, values, parts[0].width)
 
     @classmethod
     def empty(cls, height: int, width: int) -> Self:
@@ -68,6 +79,10 @@ class Matrix:
         parts = self.values, self.columns.view(np.int32), self.starts.astype(np.int32)
         return csr_array(parts, shape=(len(self), self.width))
 
+    @property
+    def weighted(self) -> Csr:
+        return Csr(self.starts, self.columns, self.values)
+
     @cached_property
     def csr(self) -> Csr:
         return Csr(self.starts, self.columns, ALL_ONES if (self.values == 1).all() else self.values)
@@ -81,20 +96,32 @@ class Matrix:
 
     def take(self, rows: Rows) -> "Matrix":
         """Row -1 is empty."""
+        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
+            return self
         counts = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
         starts = starts_of(counts)
         entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
         return self._of_arrays(starts, self.columns[entries], self.values[entries], self.width)
 
     def with_values(self, values: Array) -> "Matrix":
-        return Matrix(self.starts, self.columns, frozen(values.astype(np.float32)), self.width)
+        return Matrix(
+            self.starts, self.columns, frozen(values.astype(np.float32, copy=False)), self.width
+        )
 
     def scaled(self, rows: Array | None = None, columns: Array | None = None) -> "Matrix":
-        values = self.values if rows is None else self.values * np.repeat(rows, self.counts)
+        values = (
+            self.values
+            if rows is None
+            else self.values * np.repeat(rows.astype(np.float32), self.counts)
+        )
         return self.with_values(values if columns is None else values * columns[self.columns])
 
     def row_sums(self, power: int = 1) -> Array:
-        return np.bincount(self.entry_rows, self.values.astype(np.float64) ** power, len(self))
+        sums, filled = np.zeros(len(self)), self.counts > 0
+        sums[filled] = np.add.reduceat(
+            self.values**power, self.starts[:-1][filled], dtype=np.float64
+        )
+        return sums
 
     def column_sums(self) -> Array:
         return np.bincount(self.columns, self.values, self.width)

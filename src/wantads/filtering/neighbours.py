@@ -1,37 +1,55 @@
 """The one neighbour search. Its variants only reweight, and ties go to the lower row."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 import numpy as np
 
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.scores import best_columns
-from wantads.foundation.arrays import Array, Floats, Mask, Rows
-from wantads.foundation.parallel import map_blocks
+from wantads.foundation.arrays import Floats, Mask, Rows
+from wantads.foundation.parallel import map_blocks, thread_count
 from wantads.kernels.sparse import Offsets
 
-_BLOCK = 512
+_LARGEST_BLOCK = 2048
+Result = TypeVar("Result")
 
 
 def search(
-    queries: Matrix, selves: Rows, vectors: Matrix, offsets: Array, allowed: Mask, k: int
-) -> tuple[Rows, Floats]:
-    """For each query, the `k` vectors with the highest dot product plus offset, but not itself."""
-    by_column, ranked = vectors.transposed, Offsets.of(offsets)
+    queries: Matrix,
+    selves: Rows,
+    vectors: Matrix,
+    offsets: Offsets,
+    allowed: Mask,
+    k: int,
+    each: Callable[[Rows, Floats], Result],
+) -> list[Result]:
+    """For each query, the `k` vectors with the highest dot product plus offset, but not itself.
 
-    def block(part: slice) -> tuple[Rows, Floats]:
-        own = Matrix.of_lists(selves[part, None], np.ones((len(selves[part]), 1)), len(vectors))
-        return best_columns(
-            queries.take(np.arange(part.start, part.stop)), by_column, ranked, allowed, own, k
+    `each` is given every block's rows and scores, on the thread that found them.
+    """
+    by_column = vectors.transposed
+    own = Matrix.of_lists(selves[:, None], np.ones((len(selves), 1)), len(vectors))
+
+    def block(part: slice) -> Result:
+        left, excluded = (
+            m.weighted._replace(starts=m.starts[part.start : part.stop + 1]) for m in (queries, own)
         )
+        return each(*best_columns(left, by_column, offsets, allowed, excluded, k))
 
-    blocks = map_blocks(block, len(queries), _BLOCK, "Finding neighbours") or [block(slice(0, 0))]
-    return np.concatenate([rows for rows, _ in blocks]), np.concatenate([s for _, s in blocks])
+    size = min(len(queries) // (4 * thread_count()) + 32, _LARGEST_BLOCK)
+    return map_blocks(block, len(queries), size, "Finding neighbours") or [block(slice(0, 0))]
 
 
 def euclidean_neighbours(
     queries: Matrix, selves: Rows, vectors: Matrix, voters: Mask, k: int
 ) -> Rows:
     """|u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2."""
-    rows, _ = search(queries, selves, vectors, -vectors.row_sums(power=2) / 2, voters, k)
+    offsets = Offsets.of(-vectors.row_sums(power=2) / 2)
+    rows = np.concatenate(
+        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found)
+    )
     rows[queries.counts == 0] = -1  # with nothing to go by, everyone's neighbours are the idlest
     return rows
 
@@ -40,8 +58,10 @@ def cosine_neighbours(vectors: Matrix, rows: Rows, k: int, shrink: float = 0.0) 
     """Similarities to the `k` nearest. `shrink` distrusts vectors with few entries."""
     scale = 1 / np.sqrt(vectors.row_sums(power=2) + shrink + 1e-30)
     unit = vectors.scaled(rows=scale)
-    found, scores = search(unit.take(rows), rows, unit, np.zeros(len(unit)), unit.counts > 0, k)
-    return Matrix.of_lists(found, np.maximum(scores, 0), len(vectors))
+    as_matrix = partial(Matrix.of_lists, width=len(unit))
+    return Matrix.stacked(
+        search(unit.take(rows), rows, unit, Offsets.none(len(unit)), unit.counts > 0, k, as_matrix)
+    )
 
 
 def equal_votes(neighbours: Rows, members: int) -> Matrix:

@@ -18,7 +18,8 @@ from wantads.filtering.social import circles, most_visited
 from wantads.foundation.arrays import Floats, Rows
 from wantads.kernels.sparse import Offsets
 
-_SIMILAR_MEMBERS, _SIMILAR_ADS = 50, 150
+_SIMILAR_MEMBERS, _SIMILAR_ADS = 50, 600
+_SIMILAR_PAIRS = 12_000_000  # in all, which leaves a large inventory fewer for each ad
 _SHRINK = 5.0  # clicks
 _WITHOUT_CLICKS = (
     "sf",
@@ -188,9 +189,8 @@ def papers_votes(
 
 def _similar_ads(clicks: Matrix) -> Matrix:
     """Cosine neighbours. A click on a rare ad says more about a member than one on a hit."""
-    similar = cosine_neighbours(
-        tempered(clicks).transposed, np.arange(clicks.width), _SIMILAR_ADS, _SHRINK
-    )
+    k = min(_SIMILAR_ADS, max(_SIMILAR_PAIRS // clicks.width, 20))
+    similar = cosine_neighbours(tempered(clicks).transposed, np.arange(clicks.width), k, _SHRINK)
     return similar.scaled(rows=(clicks.column_sums() + _SHRINK) ** -0.5)
 
 

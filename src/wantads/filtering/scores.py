@@ -32,16 +32,14 @@ class SparseScores:
     right: Matrix
 
     def candidates(self, k: int, allowed: Mask, seen: Matrix) -> tuple[Rows, Floats]:
-        rows, scores = best_columns(
-            self.left, self.right, _no_offsets(self.right.width), allowed, seen, k
-        )
-        return np.where(scores > 0, rows, -1), scores
+        none = _no_offsets(self.right.width)
+        return best_columns(self.left.weighted, self.right, none, allowed, seen.weighted, k)
 
     def score(self, ads: Rows) -> Floats:
-        return sums_at(_weighted(self.left), self.right.csr, ads, scratch.zeros(self.right.width))
+        return sums_at(self.left.weighted, self.right.csr, ads, scratch.zeros(self.right.width))
 
     def whole(self) -> Floats:
-        return whole_product(_weighted(self.left), self.right.csr, self.right.width)
+        return whole_product(self.left.weighted, self.right.csr, self.right.width)
 
 
 @dataclass(frozen=True)
@@ -72,26 +70,18 @@ class FixedScores:
 
     def candidates(self, k: int, allowed: Mask, seen: Matrix) -> tuple[Rows, Floats]:
         nothing = Matrix.empty(len(seen), len(allowed))
-        return best_columns(nothing, nothing, self.offsets, allowed, seen, k)
+        return best_columns(nothing.weighted, nothing, self.offsets, allowed, seen.weighted, k)
 
     def score(self, ads: Rows) -> Floats:
         return np.where(ads >= 0, self.offsets.values[ads], np.float32(0))
 
 
 def best_columns(
-    left: Matrix, right: Matrix, offsets: Offsets, allowed: Mask, excluded: Matrix, k: int
+    left: Csr, right: Matrix, offsets: Offsets, allowed: Mask, excluded: Csr, k: int
 ) -> tuple[Rows, Floats]:
     """The top `k` of each row of ``left @ right + offsets``."""
-    scales, space = np.ones(len(left), np.float32), scratch.zeros(len(allowed))
-    return product_top_k(
-        _weighted(left), scales, right.csr, offsets, frozen(allowed), _weighted(excluded), k, space
-    )
+    scales, space = np.ones(len(left.starts) - 1, np.float32), scratch.zeros(len(allowed))
+    return product_top_k(left, scales, right.csr, offsets, frozen(allowed), excluded, k, space)
 
 
-def _weighted(matrix: Matrix) -> Csr:
-    return Csr(matrix.starts, matrix.columns, matrix.values)
-
-
-@lru_cache(maxsize=4)
-def _no_offsets(width: int) -> Offsets:
-    return Offsets.of(np.zeros(width))
+_no_offsets = lru_cache(maxsize=4)(Offsets.none)

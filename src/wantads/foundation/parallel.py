@@ -1,6 +1,7 @@
 """The one block-wise parallel map. Kernels and networks release the GIL, so it uses threads."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -42,10 +43,10 @@ def map_blocks(
 @contextmanager
 def progress(label: str | None, total: int | None) -> Iterator[Callable[[int], object]]:
     """A bar on standard error, shown on a terminal once the work has lasted a second."""
-    if label is None:
+    if label is None or not sys.stderr.isatty():
         yield lambda done: None
         return
     from tqdm import tqdm
 
-    with tqdm(desc=label, total=total, delay=1, disable=None, leave=False, unit="") as bar:
+    with tqdm(desc=label, total=total, delay=1, leave=False, unit="") as bar:
         yield bar.update

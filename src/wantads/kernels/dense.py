@@ -7,7 +7,7 @@ from numba.extending import intrinsic
 
 from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.kernels.compile import kernel
-from wantads.kernels.top_k import NOTHING, beats, new_heaps, offer_all, replace_root, sort_heap
+from wantads.kernels.top_k import NOTHING, finish, new_buffer, new_results, offer, offer_all
 
 WORDS = 6  # 384 dimensions; a constant lets the compiler unroll the scan
 PLANES = 3  # bits that a query keeps of each dimension
@@ -50,19 +50,19 @@ def nearest(
     queries: Floats, signs: Array, codes: Array, scales: Floats, allowed: Mask, k: int, kept: int
 ) -> tuple[Rows, Floats]:
     """The `k` best allowed rows for each query, out of the `kept` that the signs rank highest."""
-    best, scores = new_heaps(len(queries), k)
-    shortlists, shortlist_scores = new_heaps(len(queries), kept)
+    best, scores = new_results(len(queries), k)
+    shortlists, rough_scores = new_results(len(queries), kept)
+    rough, exact = new_buffer(kept), new_buffer(k)
     estimates = np.empty(len(codes), np.float32)
     for i in range(len(queries)):
         query = queries[i]
         _estimate(estimates, query, signs, allowed)
-        offer_all(shortlists[i], shortlist_scores[i], estimates)
+        offer_all(rough, estimates)
+        finish(rough, shortlists[i], rough_scores[i])
         for row in shortlists[i]:
             if row >= 0:
-                score = _dot(query, codes[row]) * scales[row]
-                if beats(score, row, scores[i, 0], best[i, 0]):
-                    replace_root(best[i], scores[i], k, row, score)
-        sort_heap(best[i], scores[i])
+                offer(exact, row, _dot(query, codes[row]) * scales[row])
+        finish(exact, best[i], scores[i])
     return best, scores
 
 

@@ -11,7 +11,17 @@ import numpy as np
 
 from wantads.foundation.arrays import Array, Floats, Mask, Rows, frozen
 from wantads.kernels.compile import kernel
-from wantads.kernels.top_k import BLOCK, NOTHING, beats, highest, new_heaps, replace_root, sort_heap
+from wantads.kernels.top_k import (
+    BLOCK,
+    NOTHING,
+    bar_of,
+    cut,
+    finish,
+    highest,
+    new_buffer,
+    new_results,
+    offer,
+)
 
 # Below one entry in this many columns, revisiting the entries is quicker than a full scan.
 SPARSE_SHARE = 8
@@ -30,6 +40,11 @@ class Offsets(NamedTuple):
     descending: Rows  # columns by falling offset, the lower first among equals
 
     @classmethod
+    def none(cls, width: int) -> "Offsets":
+        """With these, only a column whose sum is positive can win."""
+        return cls(frozen(np.zeros(width, np.float32)), frozen(np.empty(0, np.int64)))
+
+    @classmethod
     def of(cls, values: Array) -> "Offsets":
         values = values.astype(np.float32)
         return cls(frozen(values), frozen(np.argsort(-values, kind="stable")))
@@ -40,13 +55,13 @@ NO_ROWS = Csr(frozen(np.zeros(1, np.int64)), frozen(np.empty(0, np.uint32)), ALL
 
 
 class Contest(NamedTuple):
-    """One query's heap, and all that decides a column's score."""
+    """One query's best so far, and all that decides a column's score."""
 
-    best: Rows
-    scores: Floats
+    buffer: Rows
     sums: Floats
     scale: float
-    offsets: Offsets
+    offsets: Floats
+    highest_offset: float  # scaled
     allowed: Mask
 
 
@@ -114,23 +129,24 @@ def product_top_k(
 
     `sums` is scratch space, one zero a column, and is left as it was found.
     """
-    best, scores = new_heaps(len(scales), k)
-    excluding = len(excluded.starts) > 1
-    for query in range(len(scales) if len(sums) else 0):
-        part = slice(queries.starts[query], queries.starts[query + 1])
+    best, scores = new_results(len(scales), k)
+    buffer, excluding = new_buffer(k), len(excluded.starts) > 1
+    top_offset = offsets.values[offsets.descending[0]] if len(offsets.descending) else np.float32(0)
+    for query in range(len(scales) if len(sums) and k else 0):
+        part, scale = slice(queries.starts[query], queries.starts[query + 1]), scales[query]
         rows = queries.columns[part]
         few = add_rows(sums, rows, queries.values[part], matrix) * SPARSE_SHARE < len(sums)
         if excluding:
             _fill_row(sums, excluded, query, NOTHING)
-        contest = Contest(best[query], scores[query], sums, scales[query], offsets, allowed)
-        _offer_untouched(contest)
-        # Short rows weigh most, so they set a high score to beat before the sweep starts.
+        contest = Contest(buffer, sums, scale, offsets.values, scale * top_offset, allowed)
+        _offer_untouched(contest, offsets.descending, k)
+        # Short rows weigh most, so they set a high bar before the sweep starts.
         _offer_rows(contest, rows, matrix, len(sums) if few else len(sums) // 1024)
         if not few:
             _sweep(contest)
         if excluding:
             _fill_row(sums, excluded, query, np.float32(0))
-        sort_heap(best[query], scores[query])
+        finish(buffer, best[query], scores[query])
     return best, scores
 
 
@@ -141,51 +157,54 @@ def _fill_row(sums: Floats, matrix: Csr, row: int, value: np.float32) -> None:
 
 
 @kernel
-def _offer_untouched(contest: Contest) -> None:
-    best, scores, sums, scale, offsets, allowed = contest
-    for column in offsets.descending:
-        score = scale * offsets.values[column]
-        if not beats(score, column, scores[0], best[0]):
-            return
+def _offer_untouched(contest: Contest, descending: Rows, k: int) -> None:
+    buffer, sums, scale, offsets, _, allowed = contest
+    for column in descending:
         if sums[column] == 0 and allowed[column]:
-            replace_root(best, scores, len(best), column, score)
+            offer(buffer, column, scale * offsets[column])
+            k -= 1
+            if k == 0:
+                cut(buffer)
+                return
 
 
 @kernel
 def _offer_rows(contest: Contest, rows: Array, matrix: Csr, longest: int) -> None:
     """Offer and clear the columns of the rows that have at most `longest` entries."""
-    best, scores, sums, scale, offsets, allowed = contest
-    offset_of, columns, to_beat = offsets.values, matrix.columns, scores[0]
-    highest_offset = scale * offset_of[offsets.descending[0]]
+    buffer, sums, scale, offsets, highest_offset, allowed = contest
+    columns, bar = matrix.columns, bar_of(buffer)
     for row in rows:
         start, end = np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1])
         for entry in range(start, end if end - start <= longest else start):
             column = columns[entry]
             total = sums[column]
             sums[column] = 0
-            if total + highest_offset >= to_beat and total > 0:
-                score = total + scale * offset_of[column]
-                if beats(score, np.int64(column), to_beat, best[0]) and allowed[column]:
-                    replace_root(best, scores, len(best), np.int64(column), score)
-                    to_beat = scores[0]
+            if total + highest_offset >= bar and total > 0:
+                score = total + scale * offsets[column]
+                if score >= bar and allowed[column]:
+                    offer(buffer, column, score)
+                    bar = bar_of(buffer)
 
 
 @kernel
 def _sweep(contest: Contest) -> None:
     """Offer and clear every column, skipping the blocks whose best can't win."""
-    best, scores, sums, scale, offsets, allowed = contest
-    offset_of = offsets.values
-    highest_offset = scale * offset_of[offsets.descending[0]]
+    buffer, sums, scale, offsets, highest_offset, allowed = contest
+    passed = np.empty(BLOCK, np.uint64)
     for first in range(0, len(sums), BLOCK):
         start, end = np.uint64(first), np.uint64(min(first + BLOCK, len(sums)))
-        if highest(sums, start, end) + highest_offset < scores[0]:
+        bar, count = bar_of(buffer), 0
+        if highest(sums, start, end) + highest_offset < bar:
             continue
-        winners, to_beat = 0, scores[0]
         for column in range(start, end):
-            winners += sums[column] + scale * offset_of[column] >= to_beat
-        for column in range(start, end if winners else start):
-            score = sums[column] + scale * offset_of[column]
-            if score >= to_beat and sums[column] > 0 and allowed[column]:  # noqa: SIM102
-                if beats(score, np.int64(column), scores[0], best[0]):
-                    replace_root(best, scores, len(best), np.int64(column), score)
+            count += sums[column] + scale * offsets[column] >= bar
+        if count == 0:
+            continue
+        count = 0
+        for column in range(start, end):  # gathered without a branch, which would be a coin toss
+            passed[np.uint64(count)] = column
+            count += (sums[column] + scale * offsets[column] >= bar) & (sums[column] > 0)
+        for i in range(count):
+            if allowed[passed[i]]:
+                offer(buffer, passed[i], sums[passed[i]] + scale * offsets[passed[i]])
     sums[:] = 0

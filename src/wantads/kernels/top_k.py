@@ -1,7 +1,8 @@
 """The one top-k. Higher scores win, and the lower row wins a tie.
 
-The best rows so far are a heap in two arrays, whose root is the one to beat. A place that
-nothing filled has row -1 and score -inf.
+A score and its row pack into one integer that sorts the same way. Offers that beat the bar are
+appended to a buffer, and a full buffer is cut back to its best k, which raises the bar. That has
+none of a heap's unpredictable branches. A place that nothing filled has row -1 and score -inf.
 """
 
 import numpy as np
@@ -9,92 +10,119 @@ import numpy as np
 from wantads.foundation.arrays import Floats, Rows
 from wantads.kernels.compile import kernel
 
-Row = int | np.int64
 BLOCK = 128
 NOTHING = np.float32(-np.inf)
+_K, _COUNT, _BAR, _FIRST = range(4)  # a buffer's header, and where its entries start
+_ROW_MASK = 0xFFFFFFFF
+_NO_BAR = (-0x7F800000 << 32) | _ROW_MASK  # what -inf packs to at best
+_COUNTED_SORT = 400  # entries
 
 
 @kernel
-def new_heaps(count: int, k: int) -> tuple[Rows, Floats]:
+def new_results(count: int, k: int) -> tuple[Rows, Floats]:
     return np.full((count, k), -1, np.int64), np.full((count, k), NOTHING, np.float32)
 
 
 @kernel
-def beats(score: float, row: Row, other_score: float, other_row: int) -> bool:
-    return (score > other_score) | ((score == other_score) & bool(row < other_row))
+def new_buffer(k: int) -> Rows:
+    """Room for twice k entries, and as much again to sort them in."""
+    buffer = np.empty(_FIRST + 4 * k, np.int64)
+    buffer[_K], buffer[_COUNT], buffer[_BAR] = k, 0, _NO_BAR
+    return buffer
 
 
 @kernel
-def replace_root(rows: Rows, scores: Floats, size: int, row: Row, score: float) -> None:
-    place = 0
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        if child + 1 < size:
-            child += beats(scores[child], rows[child], scores[child + 1], rows[child + 1])
-        if not beats(score, row, scores[child], rows[child]):
-            break
-        rows[place], scores[place] = rows[child], scores[child]
-        place = child
-    rows[place], scores[place] = row, score
+def _ordered(score: float | np.float32) -> np.int32:
+    """A float as an integer of the same order, whose maximum the compiler can vectorise."""
+    bits = np.float32(score).view(np.int32)
+    return np.int32(bits if bits >= 0 else -(bits & 0x7FFFFFFF))
 
 
 @kernel
-def sort_heap(rows: Rows, scores: Floats) -> None:
-    """Put the best first."""
-    for size in range(len(rows) - 1, 0, -1):
-        row, score = rows[size], scores[size]
-        rows[size], scores[size] = rows[0], scores[0]
-        replace_root(rows, scores, size, row, score)
+def _score_of(ordered: np.int32) -> np.float32:
+    size = np.int32(abs(ordered)).view(np.float32)
+    return size if ordered >= 0 else -size
 
 
 @kernel
-def offer_all(rows: Rows, scores: Floats, offered: Floats) -> None:
-    """Offer every row to an empty heap, looking inside few blocks.
+def bar_of(buffer: Rows) -> np.float32:
+    """No lower score can still win."""
+    return _score_of(buffer[_BAR] >> 32)
 
-    The k-th highest of the blocks' maxima is a score that at least k rows reach.
-    """
-    k = len(rows)
-    maxima = np.empty((len(offered) + BLOCK - 1) // BLOCK, np.float32)
-    for block in range(len(maxima)):
-        end = min((block + 1) * BLOCK, len(offered))
-        maxima[block] = highest(offered, np.uint64(block * BLOCK), np.uint64(end))
-    floor = _kth_highest(maxima, k)
-    for block in range(len(maxima)):
-        if maxima[block] >= floor:
-            for row in range(block * BLOCK, min((block + 1) * BLOCK, len(offered))):
-                score = offered[np.uint64(row)]
-                if score >= floor and score > scores[0]:
-                    replace_root(rows, scores, k, row, score)
+
+@kernel
+def offer(buffer: Rows, row: int | np.integer, score: float | np.float32) -> None:
+    packed = (np.int64(_ordered(score)) << 32) | (_ROW_MASK - np.int64(row))
+    buffer[_FIRST + buffer[_COUNT]] = packed
+    buffer[_COUNT] += packed > buffer[_BAR]
+    if buffer[_COUNT] == 2 * buffer[_K]:
+        cut(buffer)
+
+
+@kernel
+def cut(buffer: Rows) -> None:
+    """Sort the entries, best first, and keep k."""
+    k, count = buffer[_K], buffer[_COUNT]
+    entries, spare = buffer[_FIRST : _FIRST + count], buffer[_FIRST + 2 * k :]
+    if count > _COUNTED_SORT:
+        spare[:count] = -np.sort(-entries)
+    else:
+        for i in range(len(entries)):
+            entry, better = entries[i], 0
+            for j in range(len(entries)):
+                better += entries[j] > entry
+            spare[better] = entry
+    buffer[_COUNT] = min(count, k)
+    for i in range(min(count, k)):
+        entries[i] = spare[i]
+    if count >= k:
+        buffer[_BAR] = entries[k - 1]
+
+
+@kernel
+def finish(buffer: Rows, rows: Rows, scores: Floats) -> None:
+    """Write out the winners, and empty the buffer for the next query."""
+    cut(buffer)
+    for i in range(buffer[_COUNT]):
+        entry = buffer[_FIRST + i]
+        rows[i], scores[i] = _ROW_MASK - (entry & _ROW_MASK), _score_of(entry >> 32)
+    buffer[_COUNT], buffer[_BAR] = 0, _NO_BAR
 
 
 @kernel
 def highest(scores: Floats, start: np.uint64, end: np.uint64) -> np.float32:
-    """Compares the floats as ordered integers, whose maximum the compiler does vectorise."""
-    found = np.int32(-(2**31))
+    found = _ordered(NOTHING)
     for row in range(start, end):
-        found = max(found, _ordered(np.float32(scores[row]).view(np.int32)))
-    return np.int32(_ordered(found)).view(np.float32)
+        found = max(found, _ordered(scores[row]))
+    return _score_of(found)
 
 
 @kernel
-def _ordered(bits: np.int32) -> np.int32:
-    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+def offer_all(buffer: Rows, offered: Floats) -> None:
+    """Offer every row to an empty buffer, looking inside few blocks.
 
-
-@kernel
-def _kth_highest(values: Floats, k: int) -> np.float32:
-    rows, scores = np.full(k, -1, np.int64), np.full(k, NOTHING, np.float32)
-    for row in range(len(values)):
-        if values[row] > scores[0]:
-            replace_root(rows, scores, k, row, values[row])
-    return np.float32(scores[0])
+    The k-th highest of the blocks' maxima is a score that at least k rows reach.
+    """
+    maxima = np.empty((len(offered) + BLOCK - 1) // BLOCK, np.float32)
+    for block in range(len(maxima)):
+        end = min((block + 1) * BLOCK, len(offered))
+        maxima[block] = highest(offered, np.uint64(block * BLOCK), np.uint64(end))
+    k = buffer[_K]
+    floor = np.partition(maxima, len(maxima) - k)[len(maxima) - k] if k <= len(maxima) else NOTHING
+    for block in range(len(maxima)):
+        if maxima[block] >= floor:
+            for row in range(block * BLOCK, min((block + 1) * BLOCK, len(offered))):
+                if offered[np.uint64(row)] >= floor:
+                    offer(buffer, row, offered[np.uint64(row)])
+                    floor = max(floor, bar_of(buffer))
 
 
 @kernel
 def top_k(offered: Floats, k: int) -> tuple[Rows, Floats]:
     """The best `k` columns of each row of `offered`. A score of -inf is never chosen."""
-    rows, scores = new_heaps(len(offered), k)
-    for query in range(len(offered)):
-        offer_all(rows[query], scores[query], offered[query])
-        sort_heap(rows[query], scores[query])
+    rows, scores = new_results(len(offered), k)
+    buffer = new_buffer(k)
+    for query in range(len(offered) if k else 0):
+        offer_all(buffer, offered[query])
+        finish(buffer, rows[query], scores[query])
     return rows, scores

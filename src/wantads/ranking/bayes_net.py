@@ -48,7 +48,7 @@ def _edges(column: Floats) -> Array:
     """Zero has a bin of its own. The rest are quantiles, finer at the top, where clicks are."""
     shares = 1 - 0.55 ** np.arange(1, BINS - 1)
     positive = column[column > 0] if (column > 0).any() else np.ones(1)
-    return np.array([0.0, *np.quantile(positive.astype(np.float64), shares)]) + 1e-6
+    return np.array([1e-6, *(np.quantile(positive.astype(np.float64), shares) + 1e-6)])
 
 
 def _binned(scores: Floats, edges: Array) -> Rows:

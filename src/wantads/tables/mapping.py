@@ -99,7 +99,9 @@ def _trimmed(grid: Grid, layout: Layout, keep_empty: bool) -> pl.DataFrame:
     """Cells without their padding, null when empty, and no empty rows."""
     columns = []
     for name in grid.header:
-        cells = grid.cells[name].str.strip_chars()
+        cells = grid.cells[name]
+        if cells.str.contains(r"^\s|\s$").any():  # an untouched column needs no copy
+            cells = cells.str.strip_chars()
         if cells.str.starts_with("'").any():
             cells = cells.str.replace(ESCAPED, "$1")
         empty = cells.is_in(["", layout.empty])
