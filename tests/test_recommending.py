@@ -241,3 +241,10 @@ def test_what_a_member_ruled_out_comes_last_and_no_reason_is_made_up():
     [found] = wantads.train(ads=ADS, posts=posts).recommend("ann", top=len(ADS))
     assert (found.ads[0].id, found.ads[-1].id) == ("music0", "camp2")
     assert "nothing links it" in found.ads[-1].why
+
+
+@pytest.mark.parametrize("method", ["best", "cf"])
+def test_a_wholly_new_inventory_still_fills_every_list(own_copy, method):
+    own_copy.import_("ads", [{"id": n, "title": f"Offer {n}"} for n in range(12)], sync=True)
+    for user in ("camp-fan-0 ", "stranger"):
+        assert len({int(key) for key in ids(own_copy, user, top=10, method=method)}) == 10

@@ -49,10 +49,6 @@ class Ads:
     def row_of(self) -> dict[str, int]:
         return {key: row for row, key in enumerate(self.ids)}
 
-    @cached_property
-    def new(self) -> Mask:
-        return np.asarray(self.stand_ins != np.arange(len(self.stand_ins)))
-
 
 @dataclass(frozen=True)
 class ClickModel:
@@ -68,6 +64,11 @@ class ClickModel:
     @cached_property
     def row_of(self) -> dict[str, int]:
         return {key: row for row, key in enumerate(self.members)}
+
+    @cached_property
+    def new_ads(self) -> Mask:
+        rows = np.arange(len(self.ads.stand_ins))
+        return np.asarray((self.ads.stand_ins != rows) | (rows >= self.scorers.clicks.width))
 
     def with_ads(self, ids: Sequence[str], titles: Sequence[str], vectors: Floats) -> "ClickModel":
         """With ads that came after training."""

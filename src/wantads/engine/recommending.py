@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from wantads.engine.click_model import ClickModel
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.options import FILTERS, LEARNERS, ClickMethod, ThresholdRule, check_choice
+from wantads.filtering.options import LEARNERS, ClickMethod, ThresholdRule, check_choice
 from wantads.filtering.scorers import People
 from wantads.filtering.scores import DenseScores, Scores
 from wantads.filtering.thresholds import predicts_click, thresholds
@@ -23,6 +23,10 @@ _BY_TEXT = ("embedding", "wishes")  # the scores that a new ad has of its own
 _NEW_ADS = 3  # for each of those: enough to be seen, and too few to crowd out the proven
 _SIMILAR = 0.15  # the least cosine that is worth giving as a reason
 _NAMES = list(SIGNALS)
+_WHYS = dict(enumerate(signal.why for signal in SIGNALS.values())) | {
+    -1: "fills the list; nothing links it to this member",
+    -2: "a new ad, close to this member's clicks or interests",
+}
 
 
 @dataclass(frozen=True)
@@ -74,84 +78,43 @@ class Ranked:
 
     ads: Rows
     scores: Floats
-    reasons: Rows  # positions in SIGNALS
+    reasons: Rows  # positions in SIGNALS, or -1 for none
     clicks: Mask | None = None
+
+
+class _Open(NamedTuple):
+    seen: Matrix
+    allowed: Mask
 
 
 def rank(
     model: ClickModel, people: People, seen: Matrix, allowed: Mask, request: Request
 ) -> Ranked:
     """`seen` and `allowed` cover the ads that came after training too."""
-    scores, top = model.scorers.scores(people), request.top
+    scores, open_ads = model.scorers.scores(people), _Open(seen, allowed)
     if request.method == "best":
-        pool = _pool(model, scores, pool_sizes(top), list(scores), seen, allowed)
-        return _blended(model, pool, people.clicks.counts > 0, top)
-    learners = model.rankers.learners
-    names = list(learners.names) if learners and request.method in LEARNERS else [request.method]
-    pool = _pool(
-        model,
-        scores,
-        dict.fromkeys([*names, "popular"], max(top, 20)),
-        [*names, "popular"],
-        seen,
-        allowed,
-    )
-    own = np.array([pool.scores[name] for name in names])
-    ranking = (
-        learned_ranking(learners, request.method, pool)
-        if learners and request.method in LEARNERS
-        else own[0]
-    )
-    # Where the method has nothing to say, the list goes on with what is popular.
-    silent = ~(own > 0).any(axis=0)
-    places = pool.best_places(
-        np.where(silent, -100 - 1 / (1 + np.log1p(pool.scores["popular"])), ranking), top
-    )
-    strongest = (own / np.maximum(own.max(axis=2, keepdims=True), 1e-9)).argmax(axis=0)
-    reasons = np.where(
-        silent, _NAMES.index("popular"), np.array([_NAMES.index(n) for n in names])[strongest]
-    )
-    ads, found, reasons = _at(places, pool.ads, ranking, reasons)
-    clicks = None
-    if request.method in FILTERS:
-        clicks = predicts_click(
-            found, thresholds(scores[request.method], people.clicks, request.threshold)
-        )
-    return Ranked(ads, found, reasons, clicks)
+        pool = _pool(model, scores, pool_sizes(request.top), open_ads)
+        ranked = _blended(model, pool, people.clicks.counts > 0, request.top)
+    else:
+        ranked = _by_the_paper(model, scores, people.clicks, open_ads, request)
+    return _filled_up(ranked, model.new_ads & allowed, seen)
 
 
 def _pool(
-    model: ClickModel,
-    scores: dict[str, Scores],
-    sizes: dict[str, int],
-    names: list[str],
-    seen: Matrix,
-    allowed: Mask,
+    model: ClickModel, scores: dict[str, Scores], sizes: dict[str, int], open_ads: _Open
 ) -> Pool:
-    ads, trained = model.ads, model.scorers.clicks.width
-    new = ads.new | (np.arange(len(allowed)) >= trained)
-    by_text = {
-        name: each
-        for name, each in scores.items()
-        if name in _BY_TEXT and isinstance(each, DenseScores)
-    }
+    """Only the scores by text reach the ads that came after training."""
+    (seen, allowed), new, trained = open_ads, model.new_ads, model.scorers.clicks.width
+    by_text = {n: s for n, s in scores.items() if n in _BY_TEXT and isinstance(s, DenseScores)}
     fresh = None
-    if (new & allowed).any() and "embedding" in names:
+    if by_text and (new & allowed).any():
         fresh = candidates_of(scores, dict.fromkeys(by_text, _NEW_ADS), new & allowed, seen)
-    known = scores | {
-        name: DenseScores(each.left, each.right[:trained]) for name, each in by_text.items()
-    }
+    known = scores | {n: DenseScores(s.left, s.right[:trained]) for n, s in by_text.items()}
     seen_known = Matrix.of(seen.scipy[:, :trained]) if seen.width > trained else seen
-    # Without a click or a wish to tell them apart, new ads still fill a list that is short.
-    found = candidates_of(known, sizes, (allowed & ~new)[:trained], seen_known, fresh)
-    stand_ins, likeness = np.where(found < 0, -1, ads.stand_ins[found]), ads.likeness[found]
-    return Pool(
-        found,
-        {
-            n: scores[n].score(found) if n in _BY_TEXT else scores[n].score(stand_ins) * likeness
-            for n in names
-        },
-    )
+    ads = candidates_of(known, sizes, (allowed & ~new)[:trained], seen_known, fresh)
+    stand_ins, likeness = np.where(ads < 0, -1, model.ads.stand_ins[ads]), model.ads.likeness[ads]
+    borrowed = {n: s.score(stand_ins) * likeness for n, s in scores.items() if n not in by_text}
+    return Pool(ads, borrowed | {name: each.score(ads) for name, each in by_text.items()})
 
 
 def _blended(model: ClickModel, pool: Pool, has_clicks: Mask, top: int) -> Ranked:
@@ -161,21 +124,59 @@ def _blended(model: ClickModel, pool: Pool, has_clicks: Mask, top: int) -> Ranke
             parts[_NAMES.index(name), members] = part
     ranking = parts.sum(axis=0)
     places = pool.best_places(ranking, top)
-    # The reason is the score that lifts an ad furthest above the member's other candidates.
+    ads, found = _at(places, pool.ads, ranking)
+    return Ranked(ads, found, _reasons(pool, parts, places))
+
+
+def _reasons(pool: Pool, parts: Floats, places: Rows) -> Rows:
+    """The score that lifts each ad furthest above the member's other candidates, or -1."""
     present = pool.ads >= 0
-    usual = (parts * present).sum(axis=2, keepdims=True) / np.maximum(
-        present.sum(axis=1, keepdims=True), 1
-    )
+    sizes = np.maximum(present.sum(axis=1, keepdims=True), 1)
+    usual = (parts * present).sum(axis=2, keepdims=True) / sizes
     chosen = np.take_along_axis(parts, places[None], axis=2)
     telling = chosen > 0
-    for name in (name for name, signal in SIGNALS.items() if signal.cosine):
-        telling[_NAMES.index(name)] &= (
-            np.take_along_axis(pool.scores[name], places, axis=1) >= _SIMILAR
-        )
+    for position, (name, signal) in enumerate(SIGNALS.items()):
+        if signal.cosine:
+            telling[position] &= np.take_along_axis(pool.scores[name], places, axis=1) >= _SIMILAR
     lifts = np.where(telling, chosen - usual, -np.inf)
-    reasons = np.where(telling.any(axis=0), lifts.argmax(axis=0), -1)
-    ads, found = _at(places, pool.ads, ranking)
-    return Ranked(ads, found, reasons)
+    return np.where(telling.any(axis=0), lifts.argmax(axis=0), -1)
+
+
+def _by_the_paper(
+    model: ClickModel, scores: dict[str, Scores], clicks: Matrix, open_ads: _Open, request: Request
+) -> Ranked:
+    method = request.method
+    learners = model.rankers.learners if method in LEARNERS else None
+    names = learners.names if learners else (method,)
+    used = {name: scores[name] for name in (*names, "popular")}
+    pool = _pool(model, used, dict.fromkeys(used, max(request.top, 20)), open_ads)
+    own = np.array([pool.scores[name] for name in names])
+    ranking = learned_ranking(learners, method, pool) if learners else own[0]
+    strongest = (own / np.maximum(own.max(axis=2, keepdims=True), 1e-9)).argmax(axis=0)
+    # Where the method has nothing to say, the list goes on with what is popular.
+    silent, popular = ~(own > 0).any(axis=0), pool.scores["popular"]
+    order = np.where(silent, -100 - 1 / (1 + np.log1p(popular)), ranking)
+    reasons = np.array([_NAMES.index(name) for name in names])[strongest]
+    reasons[silent] = np.where(popular[silent] > 0, _NAMES.index("popular"), -1)
+    ads, found, reasons = _at(pool.best_places(order, request.top), pool.ads, ranking, reasons)
+    if learners:
+        return Ranked(ads, found, reasons)
+    limits = thresholds(scores[method], clicks, request.threshold)
+    return Ranked(ads, found, reasons, predicts_click(found, limits))
+
+
+def _filled_up(ranked: Ranked, new: Mask, seen: Matrix) -> Ranked:
+    """New ads that nothing speaks for still fill a short list, as when a whole inventory is new."""
+    spare = np.flatnonzero(new)
+    for member in np.flatnonzero(ranked.ads[:, -1] < 0).tolist() if len(spare) else ():
+        gaps = np.flatnonzero(ranked.ads[member] < 0)
+        more = np.setdiff1d(spare, np.append(ranked.ads[member], seen.row(member)))[: len(gaps)]
+        places = member, gaps[: len(more)]
+        lowest = ranked.scores[member, : gaps[0]].min(initial=0)
+        ranked.ads[places], ranked.scores[places], ranked.reasons[places] = more, lowest, -1
+        if ranked.clicks is not None:
+            ranked.clicks[places] = False
+    return ranked
 
 
 def _at(places: Rows, ads: Rows, *others: Array) -> list[Array]:
@@ -184,28 +185,15 @@ def _at(places: Rows, ads: Rows, *others: Array) -> list[Array]:
 
 
 def explained(model: ClickModel, users: Sequence[str], ranked: Ranked) -> Iterator[Recommendations]:
-    ads, whys = model.ads, [signal.why for signal in SIGNALS.values()]
     rows = np.unique(ranked.ads[ranked.ads >= 0]).tolist()
-    shown = {row: (ads.ids[row], ads.titles[row], bool(ads.new[row])) for row in rows}
+    shown = {row: (model.ads.ids[row], model.ads.titles[row]) for row in rows}
+    reasons = np.where(model.new_ads[ranked.ads] & (ranked.reasons >= 0), -2, ranked.reasons)
     clicks = np.full(ranked.ads.shape, None) if ranked.clicks is None else ranked.clicks
-    lists = (
-        each.tolist()
-        for each in (ranked.ads, ranked.scores.astype(float).round(4), ranked.reasons, clicks)
-    )
-    for user, *places in zip(users, *lists, strict=True):
-        found = []
-        for row, score, reason, click in zip(*places, strict=True):
-            if row >= 0:
-                key, title, new = shown[row]
-                why = (
-                    whys[reason]
-                    if reason >= 0
-                    else "fills the list; nothing links it to this member"
-                )
-                why = (
-                    "a new ad, close to this member's clicks or interests"
-                    if new and reason >= 0
-                    else why
-                )
-                found.append(RecommendedAd(key, title, score, why, click))
-        yield Recommendations(user, tuple(found))
+    columns = ranked.ads, ranked.scores.astype(float).round(4), reasons, clicks
+    for user, *places in zip(users, *(column.tolist() for column in columns), strict=True):
+        ads = [
+            RecommendedAd(*shown[row], score, _WHYS[reason], click)
+            for row, score, reason, click in zip(*places, strict=True)
+            if row >= 0
+        ]
+        yield Recommendations(user, tuple(ads))

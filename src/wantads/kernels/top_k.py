@@ -103,15 +103,16 @@ def offer_all(buffer: Rows, offered: Floats) -> None:
 
     The k-th highest of the blocks' maxima is a score that at least k rows reach.
     """
-    maxima = np.empty((len(offered) + BLOCK - 1) // BLOCK, np.float32)
-    for block in range(len(maxima)):
-        end = min((block + 1) * BLOCK, len(offered))
-        maxima[block] = highest(offered, np.uint64(block * BLOCK), np.uint64(end))
     k = buffer[_K]
+    size = BLOCK if 2 * k * BLOCK <= len(offered) else BLOCK // 4  # it takes well over k blocks
+    maxima = np.empty((len(offered) + size - 1) // size, np.float32)
+    for block in range(len(maxima)):
+        end = min((block + 1) * size, len(offered))
+        maxima[block] = highest(offered, np.uint64(block * size), np.uint64(end))
     floor = np.partition(maxima, len(maxima) - k)[len(maxima) - k] if k <= len(maxima) else NOTHING
     for block in range(len(maxima)):
         if maxima[block] >= floor:
-            for row in range(block * BLOCK, min((block + 1) * BLOCK, len(offered))):
+            for row in range(block * size, min((block + 1) * size, len(offered))):
                 if offered[np.uint64(row)] >= floor:
                     offer(buffer, row, offered[np.uint64(row)])
                     floor = max(floor, bar_of(buffer))

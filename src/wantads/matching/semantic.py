@@ -10,7 +10,7 @@ from wantads.foundation.arrays import Array, Floats, Mask, Rows, frozen
 from wantads.kernels.dense import nearest
 
 # The signs pass on this many rows to be scored exactly; fewer would lose true neighbours.
-RESCORED = 300
+RESCORED = 1500
 
 
 @dataclass(frozen=True)
@@ -48,5 +48,5 @@ class VectorIndex:
 
     def candidates(self, queries: Floats, k: int, allowed: Mask) -> tuple[Rows, Floats]:
         """Each query's `k` nearest ads by cosine, best first."""
-        kept = max(RESCORED, 4 * k)
+        kept = min(max(RESCORED, 4 * k), max(len(self), 1))
         return nearest(queries, self.signs, self.codes, self.scales, allowed, k, kept)

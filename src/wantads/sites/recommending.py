@@ -32,12 +32,8 @@ class Recommender:
     def __init__(
         self, model: ClickModel, database: Database, settings: Callable[[], Settings], cache: Cache
     ) -> None:
-        self._trained, self._database, self._settings, self._cache = (
-            model,
-            database,
-            settings,
-            cache,
-        )
+        self._trained, self._database = model, database
+        self._settings, self._cache = settings, cache
         self._aligned = model.stamp, model
 
     @property
@@ -56,17 +52,7 @@ class Recommender:
         """As `recommend`, but yields results as they are ready."""
         request, model, settings = Request(**options), self._current(), self._settings()
         request.check_against(model)
-        if users is None:
-            ids = all_members(model, self._database)
-        else:
-            ids = list(
-                map(
-                    str,
-                    users
-                    if isinstance(users, Iterable) and not isinstance(users, str)
-                    else [users],
-                )
-            )
+        ids = all_members(model, self._database) if users is None else _ids_of(users)
 
         def block(some: Sequence[str], part: slice) -> list[Recommendations]:
             people, seen = viewers(model, some[part], self._database, settings, self._cache)
@@ -91,6 +77,11 @@ class Recommender:
         return self._aligned[1]
 
 
+def _ids_of(users: str | int | Iterable[str | int]) -> list[str]:
+    several = users if isinstance(users, Iterable) and not isinstance(users, str) else [users]
+    return [str(user).strip() for user in several]
+
+
 def aligned(model: ClickModel, database: Database, cache: Cache) -> ClickModel:
     """With the ads that are active now, among them those that the model never saw."""
     with database.reading() as connection:
@@ -108,11 +99,8 @@ def aligned(model: ClickModel, database: Database, cache: Cache) -> ClickModel:
     active = model.ads.active & (np.diff(model.ads.titles.starts) > 0)  # unlisted ads have no title
     titles = list(model.ads.titles)
     for row in changed:
-        if row["id"] in rows:
-            active[rows[row["id"]]], titles[rows[row["id"]]] = (
-                row["status"] == "active",
-                row["title"],
-            )
+        if (place := rows.get(row["id"])) is not None:
+            active[place], titles[place] = row["status"] == "active", row["title"]
     return replace(model, ads=replace(model.ads, active=active, titles=Strings.of(titles)))
 
 
