@@ -72,7 +72,9 @@ def test_the_cascade():
 
 
 def test_bcca_follows_the_want_where_pca_follows_the_page(matcher):
-    page = Page(f"The hotel rooms and the hotel breakfast were in the central city. {LAPTOP}.")
+    story = "He said the hotel rooms were cold, and she told him the hotel breakfast was over."
+    assert not svm.shipped_classifiers().intention(story)
+    page = Page(f"{story} {LAPTOP}.")
     first = {m: matcher.match(page, method=m)[0].ads[0] for m in ("bcca", "pca")}
     assert (first["bcca"].id, first["bcca"].target, first["pca"].id) == (
         "laptop",
