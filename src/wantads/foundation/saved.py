@@ -17,6 +17,7 @@ from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from wantads.foundation.arrays import Array
@@ -139,6 +140,6 @@ def _rebuilt(kind: Any, stored: Any, mapped: Callable[[str], Array]) -> Any:
         )
     if get_origin(kind) is dict:
         return {key: _rebuilt(get_args(kind)[1], item, mapped) for key, item in stored.items()}
-    if get_origin(kind) is np.ndarray:
+    if get_origin(kind) in (np.ndarray, NDArray):  # which of them depends on NumPy's version
         return mapped(stored)
     return tuple(stored) if get_origin(kind) is tuple else stored
