@@ -20,8 +20,8 @@ _FEWEST_OTHER_LETTERS = 4
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\u0000-\u036f\u1e00-\u1eff\uff00-\uff60\U0001d400-\U0001d7ff]+")
 _IDEOGRAPHIC = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _SAMPLE = 4000
-# The identifier tells apart some varieties that the reader and the tokenizer treat alike.
-_SAME_AS = {"pcm": ENGLISH, "zxx": ENGLISH, "yue": "zh", "wuu": "zh"}
+# Close varieties that the identifier often mistakes for their larger neighbour.
+_SAME_AS = {"pcm": ENGLISH, "zxx": ENGLISH, "yue": "zh", "wuu": "zh", "an": "es", "ext": "es"}
 
 
 def language_of(text: str) -> str:
@@ -73,7 +73,7 @@ def _looks_foreign(stretch: list[str]) -> bool:
 
 
 def _likeliest(text: str) -> list[str]:
-    """Spanish is sometimes taken for Aragonese, so languages with a stop list go first."""
+    """Languages with a stop list go first, as the others are rare and more often a mistake."""
     codes = [_SAME_AS.get(code, code) for code, _ in _identifier().rank(text[:_SAMPLE])[:2]]
     return sorted(codes, key=lambda code: not _stop_words(code))
 
