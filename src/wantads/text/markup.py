@@ -24,6 +24,8 @@ _SHORTCODE = re.compile(r"\[/?(caption|gallery|embed|audio|video|playlist)\b[^\[
 _URL = re.compile(r"\bhttps?://\S+")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_PROSE = ("script", "style", "template", "svg", "pre", "blockquote", "nav")
+# A menu that was never closed has swallowed the post.
+_UNCLOSED_MENU = "//nav[.//article or .//main or .//p[string-length() > 200]]"
 _BLOCKS = "p div br li tr td dt dd h1 h2 h3 h4 h5 h6 section article figcaption hr".split()
 
 
@@ -76,6 +78,8 @@ def text_of_fragment(fragment: str, keep_newlines: bool = True) -> str:
 
 
 def _drop_all_but_prose(tree: Any) -> None:
+    for menu in tree.xpath(_UNCLOSED_MENU):
+        menu.tag = "div"
     for element in list(tree.iter(*_NOT_PROSE)):
         element.tail = f"\n{element.tail or ''}"
         element.drop_tree()
