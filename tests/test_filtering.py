@@ -12,12 +12,13 @@ from wantads.engine.click_training import train_on
 from wantads.filtering import boosted
 from wantads.filtering.content import TfIdf
 from wantads.filtering.latent import Ease
-from wantads.filtering.log import DAY, UNDATED, Events, Log
+from wantads.filtering.log import Events, Log
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import TrainOptions
 from wantads.filtering.scorers import papers_votes
 from wantads.filtering.scores import SparseScores
 from wantads.filtering.thresholds import predicts_click, thresholds
+from wantads.foundation.times import DAY, UNDATED
 from wantads.ranking import learners
 from wantads.ranking.bayes_net import fit_bayes_net
 from wantads.text.tokenizer import TOKENIZER

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from wantads.filtering.content import Embeddings, TfIdf
 from wantads.filtering.latent import AlsSettings, Ease, fit_als, tempered
-from wantads.filtering.log import UNDATED, Log
+from wantads.filtering.log import Log
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import FILTERS, TrainOptions
 from wantads.filtering.scorers import Latent, People, Scorers, Tuning, fit_scorers
@@ -21,6 +21,7 @@ from wantads.filtering.scores import DenseScores, Scores, SparseScores
 from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.foundation.errors import InputError
 from wantads.foundation.parallel import map_blocks, progress
+from wantads.foundation.times import UNDATED
 from wantads.ranking.blend import pool_sizes
 from wantads.ranking.pool import Pool, block_size, candidates_of, hits_in, ndcg
 from wantads.ranking.selection import TOP, HeldOut, Rankers, fit_rankers

@@ -32,8 +32,9 @@ class Engine:
 
     def match(self, pages: Iterable[Prepared], options: MatchOptions) -> Iterator[Matches]:
         attempts = self.method(options)
-        listed = [options.profile] if isinstance(options.profile, str) else options.profile
-        stated = stated_profile(", ".join(listed)) if listed and options.profile else None
+        stated = None
+        if profile := options.profile:
+            stated = stated_profile(profile if isinstance(profile, str) else ", ".join(profile))
         for batch in read_in_batches(pages, options.allow_languages):
             profiles = [
                 stated or (self.profile_of(page.page.author) if page.page.author else Profile())

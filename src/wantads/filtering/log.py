@@ -10,9 +10,8 @@ import numpy as np
 from wantads.filtering.matrix import Matrix
 from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.foundation.errors import InputError
+from wantads.foundation.times import DAY, UNDATED
 
-UNDATED = -(2**62)
-DAY = 86_400_000_000
 _MONTH = 2_629_800_000_000
 
 

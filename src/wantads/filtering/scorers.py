@@ -8,7 +8,7 @@ import numpy as np
 from wantads.filtering.boosted import boosted_neighbours
 from wantads.filtering.content import Embeddings, TfIdf
 from wantads.filtering.latent import AlsSettings, tempered
-from wantads.filtering.log import DAY, UNDATED, Log, Person
+from wantads.filtering.log import Log, Person
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.neighbours import cosine_neighbours, equal_votes, euclidean_neighbours
 from wantads.filtering.newcomers import Groups
@@ -16,6 +16,7 @@ from wantads.filtering.options import TrainOptions
 from wantads.filtering.scores import DenseScores, FixedScores, Scores, SparseScores
 from wantads.filtering.social import circles, most_visited
 from wantads.foundation.arrays import Floats, Rows
+from wantads.foundation.times import DAY, UNDATED
 from wantads.kernels.sparse import Offsets
 
 _SIMILAR_MEMBERS, _SIMILAR_ADS = 50, 600

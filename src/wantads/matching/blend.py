@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wantads.foundation import saved
-from wantads.foundation.arrays import Floats, Mask, Rows, frozen, sigmoid
+from wantads.foundation.arrays import Floats, Mask, Rows, sigmoid
 from wantads.foundation.learners import Perceptron
 from wantads.matching.choices import Choice
 from wantads.matching.inventory import Inventory
@@ -53,7 +53,7 @@ class Blend:
         logits = self.judge(evidence.features)
         bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
         welcome = logits[:, 0] + bonuses
-        chances = np.where(self.ruled_out(query, evidence), 0, sigmoid(welcome))
+        chances = np.where(self._vetoed(query, evidence, logits), 0, sigmoid(welcome))
         fit = chances >= max(self.floor, _SHARE_OF_BEST * chances.max(initial=0))
         exactness = _best(
             evidence.raw, query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
@@ -64,7 +64,10 @@ class Blend:
             yield _choice(int(rows[i]), float(scores[i]), query, part)
 
     def ruled_out(self, query: Query, evidence: Evidence) -> Mask:
-        learned = sigmoid(self.judge(evidence.features)[:, 1]) > self.veto
+        return self._vetoed(query, evidence, self.judge(evidence.features))
+
+    def _vetoed(self, query: Query, evidence: Evidence, logits: Floats) -> Mask:
+        learned = sigmoid(logits[:, 1]) > self.veto
         return np.asarray(learned | plainly_ruled_out(query, evidence))
 
 
@@ -128,8 +131,7 @@ def _terms(query: Query, count: int) -> TermKeys:
         " ".join(part.text for part in query.parts if part.kind in roles)
         for roles in (("page",), ("want", "like"), ("avoid",))[:count]
     ]
-    starts, keys = TOKENIZER.keys(by_role)
-    return TermKeys(starts, frozen(keys))
+    return TOKENIZER.keys(by_role)
 
 
 def _keyword_bonuses(

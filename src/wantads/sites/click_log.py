@@ -7,11 +7,12 @@ import polars as pl
 import sqlalchemy as sa
 
 from wantads.engine.cache import Cache
-from wantads.filtering.log import UNDATED, Events, Log
+from wantads.filtering.log import Events, Log
 from wantads.filtering.matrix import Matrix
 from wantads.foundation.arrays import Mask, Rows
 from wantads.foundation.errors import InputError
 from wantads.foundation.settings import Settings
+from wantads.foundation.times import UNDATED
 from wantads.matching.ads import Ad
 from wantads.sites.people import people_of, vectors_of
 from wantads.sites.profiles import members_of

@@ -8,12 +8,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from wantads.foundation.settings import Settings
+from wantads.foundation.times import DAY
 from wantads.matching.profiles import Profile, stated_profile
 from wantads.store import posts
 from wantads.store.database import now
 from wantads.store.schema import members
 
-_DAY = 86_400_000_000
 _WEIGHTS = {"want": 1.0, "like": 0.7, "tag": 0.4, "avoid": 1.0}  # against 1 for a stated interest
 _FORGOTTEN = 0.05
 
@@ -68,7 +68,7 @@ def _profile_from(
             half_life = (
                 settings.want_half_life_days if role == "want" else settings.like_half_life_days
             )
-            weight = _WEIGHTS[role] * 0.5 ** (max(at - post.time, 0) / _DAY / half_life)
+            weight = _WEIGHTS[role] * 0.5 ** (max(at - post.time, 0) / DAY / half_life)
             if weight < _FORGOTTEN:
                 continue
             if role == "avoid":

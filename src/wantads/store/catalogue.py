@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
+from wantads.foundation.times import UNDATED
 from wantads.store import schema
 from wantads.store.schema import ads, campaigns, clicks, members, posts, visits
 
@@ -52,7 +53,7 @@ def table_frame(connection: sa.Connection, name: str, columns: Sequence[str]) ->
         connection, query.where(posts.c.status == "active") if table is posts else query
     )
     if name in schema.EVENTS and "time" in frame:
-        frame = frame.with_columns(pl.col("time").replace(schema.NO_TIME, None))
+        frame = frame.with_columns(pl.col("time").replace(UNDATED, None))
     return frame
 
 

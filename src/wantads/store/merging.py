@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_hexdigest
 
 from wantads.foundation.parallel import progress
+from wantads.foundation.times import UNDATED
 from wantads.store import schema
 from wantads.store.catalogue import count
 from wantads.store.database import next_stamp, record_change
@@ -100,11 +101,7 @@ def _retire(connection: sa.Connection, table: sa.Table, kept: Collection[str], s
 def _merge_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame) -> Merged:
     """An event is its two ids and its time, so importing it again adds nothing."""
     key = table.primary_key.columns.keys()
-    time = (
-        pl.col("time").fill_null(schema.NO_TIME)
-        if "time" in rows
-        else pl.lit(schema.NO_TIME, pl.Int64)
-    )
+    time = pl.col("time").fill_null(UNDATED) if "time" in rows else pl.lit(UNDATED, pl.Int64)
     rows = rows.with_columns(time.alias("time"))
     if table.name == "visits":
         total = pl.col("count").fill_null(1).sum() if "count" in rows else pl.len()
@@ -112,18 +109,16 @@ def _merge_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame
     before = count(connection, table)
     written = _insert_events(connection, table, rows.select(table.columns.keys()))
     inserted = count(connection, table) - before
-    mixed = before or rows["time"].min() == schema.NO_TIME != rows["time"].max()
+    mixed = before or rows["time"].min() == UNDATED != rows["time"].max()
     if not (inserted and mixed):
         return Merged(inserted, written - inserted)
     # An undated event is the same event as a dated one between the same two ids.
     dated = table.alias()
     twin = sa.exists().where(
-        *(dated.c[name] == table.c[name] for name in key[:2]), dated.c.time > schema.NO_TIME
+        *(dated.c[name] == table.c[name] for name in key[:2]), dated.c.time > UNDATED
     )
-    dropped = connection.execute(
-        table.delete().where(table.c.time == schema.NO_TIME, twin)
-    ).rowcount
-    now_dated = dropped if rows["time"].min() != schema.NO_TIME else 0
+    dropped = connection.execute(table.delete().where(table.c.time == UNDATED, twin)).rowcount
+    now_dated = dropped if rows["time"].min() != UNDATED else 0
     return Merged(inserted - dropped, written - inserted + now_dated)
 
 

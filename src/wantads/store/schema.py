@@ -7,7 +7,6 @@ There are no foreign keys, because tables may arrive in any order.
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, MetaData, Table, Text
 
 REVISION = "0001"
-NO_TIME = -(2**62)  # an event's time is part of its key, so it can't be null
 
 metadata = MetaData()
 

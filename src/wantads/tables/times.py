@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from wantads.foundation.times import DAY, SECOND
 from wantads.tables.options import ReadOptions
 
 _MONTHS = (
@@ -28,10 +29,8 @@ _SPELLING = (
     r"(?:\s*(?:\(.*\)|utc))?$"
 )
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
-_SECOND = 1_000_000
-_DAY = 86_400 * _SECOND
 _EXCEL_1970 = 25_569
-_EARLIEST, _LATEST = -2_208_988_800 * _SECOND, 7_258_118_400 * _SECOND  # 1900 and 2200
+_EARLIEST, _LATEST = -2_208_988_800 * SECOND, 7_258_118_400 * SECOND  # 1900 and 2200
 
 
 class AmbiguousOrderError(ValueError):
@@ -68,15 +67,13 @@ def _iso(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
 def _numeric(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
     """Unix time in any unit, told by its size, and a spreadsheet's count of days."""
     number, whole = cells.cast(pl.Float64, strict=False), cells.cast(pl.Int64, strict=False)
-    days = (
-        number - _EXCEL_1970 + (number == number.floor()).cast(pl.Int8) * int(end_of_day)
-    ) * _DAY
-    days = ((days / _SECOND).round() * _SECOND).set(~number.is_between(20_000, 80_000), None)
+    days = (number - _EXCEL_1970 + (number == number.floor()).cast(pl.Int8) * int(end_of_day)) * DAY
+    days = ((days / SECOND).round() * SECOND).set(~number.is_between(20_000, 80_000), None)
     local = days.cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
     size = pl.lit(number)
     return pl.select(
         pl.when(size.is_between(1e8, 1e10))
-        .then((size * _SECOND).round().cast(pl.Int64, strict=False))
+        .then((size * SECOND).round().cast(pl.Int64, strict=False))
         .when(size.is_between(3e11, 1e13))
         .then((size * 1000).round().cast(pl.Int64, strict=False))
         .when(size.is_between(3e14, 1e16))
@@ -97,7 +94,7 @@ def _spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Ser
     parts = text.str.extract_groups(_SPELLING).struct.unnest()
     local = parts.select(_local_time(_day_first(parts, options))).to_series()
     if end_of_day:
-        local += parts["hour"].is_null().cast(pl.Int64) * _DAY
+        local += parts["hour"].is_null().cast(pl.Int64) * DAY
     signed = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
     offset = (
         pl.when(pl.col("sign").is_not_null())
@@ -107,7 +104,7 @@ def _spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Ser
     return parts.select(
         pl.when(pl.col("zone").is_null() & pl.col("sign").is_null())
         .then(_from_local(local.cast(pl.Datetime("us")), options.time_zone))
-        .otherwise(pl.lit(local) - offset * 60 * _SECOND)
+        .otherwise(pl.lit(local) - offset * 60 * SECOND)
     ).to_series()
 
 
@@ -138,8 +135,8 @@ def _local_time(day_first: bool) -> pl.Expr:
     afternoon = 12 * (pl.col("half") == "p").cast(pl.Int64)
     hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + afternoon)
     fraction = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64, strict=False)
-    clock = ((hour * 60 + minute) * 60 + second) * _SECOND + fraction.fill_null(0)
-    return pl.when(valid).then(date.cast(pl.Int64) * _DAY + clock)
+    clock = ((hour * 60 + minute) * 60 + second) * SECOND + fraction.fill_null(0)
+    return pl.when(valid).then(date.cast(pl.Int64) * DAY + clock)
 
 
 def _number(part: str) -> pl.Expr:
