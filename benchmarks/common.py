@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+sys.path.append(str(Path(__file__).resolve().parent.parent))  # for the tests' server helpers
 
 
 def one_thread():
@@ -31,9 +32,14 @@ def ad_texts(data):
         return [f"{ad['title']}. {ad['description']}" for ad in csv.DictReader(lines)]
 
 
-def page_texts(data):
+def posts_in(data, kind=None):
     with (data / "pages/pages.jsonl").open(encoding="utf-8") as lines:
-        return [f"{page['title']}\n{page['text']}" for page in map(json.loads, lines)]
+        pages = [page for page in map(json.loads, lines) if kind in (None, page["kind"])]
+    return [{name: page[name] for name in ("id", "title", "text")} for page in pages]
+
+
+def page_texts(data):
+    return [f"{page['title']}\n{page['text']}" for page in posts_in(data)]
 
 
 def command(*arguments):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import settings
 
 import wantads
+from tests.postgresql import Cluster, programs
+from tests.servers import BROWSER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -29,6 +32,46 @@ def matcher(_own_cache):
 @pytest.fixture
 def site(tmp_path):
     return wantads.Site(tmp_path / "site")
+
+
+def need(present, what):
+    """Skips a test for want of a program, except where all must run."""
+    if not present:
+        assert not os.environ.get("WANTADS_TEST_ALL"), f"{what} is not installed"
+        pytest.skip(f"{what} is not installed")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    need(programs(), "PostgreSQL")
+    started = Cluster()
+    yield started
+    started.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_site(request, site):
+    if request.param == "postgresql":
+        site.init(database_url=request.getfixturevalue("cluster").new_database())
+    yield site
+    site.home.close()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    need(shutil.which("chromium"), "Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context(user_agent=BROWSER) as context:
+        context.set_default_timeout(20_000)
+        yield context.new_page()
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
 import csv
+import json
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -8,17 +10,17 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wantads
 from tests.conftest import EXAMPLES
 from wantads import InputError, Page, WantadsError
+from wantads.foundation.settings import change_settings
 from wantads.sites import posts
-from wantads.store import schema
-from wantads.store.database import Database
 from wantads.tables.writer import FORMATS
 
 TABLES = {
@@ -52,24 +54,47 @@ def counts(result):
 
 
 def stored(site, query):
-    with closing(sqlite3.connect(site.folder / "site.db")) as database:
-        return database.execute(query).fetchall()
+    with site.home.database.reading() as connection:
+        return connection.exec_driver_sql(query).all()
 
 
 def days_ago(days):
     return datetime.now(UTC) - timedelta(days)
 
 
-def test_the_migrations_build_the_schema():
-    with Database(None).reading() as connection:
-        context = MigrationContext.configure(connection)
-        assert context.get_current_revision() == schema.REVISION
-        assert compare_metadata(context, schema.metadata) == []
+def test_a_site_from_the_first_release_opens_whole_and_serves(site):
+    site.folder.mkdir()
+    config = Config()
+    config.set_main_option("script_location", "wantads.store:migrations")
+    with sa.create_engine(f"sqlite:///{site.folder}/site.db").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        for statement in (
+            "changes VALUES (1, 'ads'), (2, 'posts')",
+            "ads (id, title, url, status, added, changed) "
+            "VALUES ('a', 'Tents', 'https://shop.example/', 'active', 1, 1)",
+            "posts VALUES ('p', NULL, 'https://blog.example/p/', 5, 'x', 'active', 2, 2, 'd', "
+            "NULL, 'I need a tent.')",
+        ):
+            connection.exec_driver_sql(f"INSERT INTO {statement}")
+    assert site.get("posts", "p")["text"] == "I need a tent."
+    assert site.decide({"url": "blog.example/p"}, explain=True).ads[0].explanation.page_fit > 0.3
+    site.train()
+    [model] = site.folder.glob("models/*-*")
+    shutil.rmtree(model / "serving")
+    manifest = json.loads((model / "manifest.json").read_text())
+    for later in ("served_views", "served_clicks"):
+        del manifest["fields"]["training"][later]
+    (model / "manifest.json").write_text(json.dumps(manifest))
+    reopened = wantads.Site(site.folder)
+    assert reopened.recommend("u")[0].ads[0].id == reopened.decide({"id": "p"}).ads[0].id == "a"
 
 
 @pytest.mark.parametrize("suffix", [*FORMATS, ".csv.gz", ".parquet.gz"])
-def test_an_export_imports_again_unchanged(site, tmp_path, suffix):
-    site.init(time_zone="Asia/Tokyo")
+def test_an_export_imports_again_unchanged(any_site, tmp_path, suffix):
+    site = any_site
+    site.folder.mkdir(exist_ok=True)
+    change_settings(site.home.settings_file, time_zone="Asia/Tokyo")
     for table, rows in TABLES.items():
         assert counts(site.import_(table, rows)) == (len(rows), 0, 0)
         assert site.export(table, tmp_path / f"{table}{suffix}") == len(rows)
@@ -101,13 +126,15 @@ def test_no_exported_cell_is_a_formula(site, tmp_path):
     assert not [cell for cell in cells if cell[0] in "=+-@"]
 
 
-def test_an_update_keeps_the_columns_that_the_file_lacks(site):
+def test_an_update_keeps_the_columns_that_the_file_lacks(any_site):
+    site = any_site
     site.import_("ads", [{"id": "a", "title": "Tea", "campaign": "c", "status": "paused"}])
     assert counts(site.import_("ads", [{"id": "a", "title": "Green tea"}])) == (0, 1, 0)
     assert stored(site, "SELECT title, campaign, status FROM ads") == [("Green tea", "c", "paused")]
 
 
-def test_an_empty_cell_undoes_no_opt_out(site):
+def test_an_empty_cell_undoes_no_opt_out(any_site):
+    site = any_site
     site.import_("members", [{"id": "u", "personalize": "no", "city": "Oslo"}])
     site.import_("members", [{"id": "u", "personalize": "", "age": "30"}])
     assert stored(site, "SELECT personalize, attributes FROM members") == [
@@ -115,7 +142,8 @@ def test_an_empty_cell_undoes_no_opt_out(site):
     ]
 
 
-def test_clicks_and_visits_never_double(site):
+def test_clicks_and_visits_never_double(any_site):
+    site = any_site
     clicks = [{"user": f"u{n % 7}", "ad": f"a{n}"} for n in range(450)]
     assert counts(site.import_("clicks", clicks + clicks[:5])) == (450, 0, 5)
     assert counts(site.import_("clicks", clicks)) == (0, 0, 450)
@@ -145,7 +173,8 @@ def test_a_bad_row_stops_the_import_unless_rejects_are_kept(site, write, tmp_pat
         site.import_("ads", file, rejects=file)
 
 
-def test_a_dry_run_counts_and_changes_nothing(site):
+def test_a_dry_run_counts_and_changes_nothing(any_site):
+    site = any_site
     site.import_("ads", [{"id": "a", "title": "Tea"}])
     result = site.import_(
         "ads", [{"SKU": "b", "Headline": "Tents", "colour": "red"}], dry_run=True, sync=True
@@ -155,7 +184,8 @@ def test_a_dry_run_counts_and_changes_nothing(site):
     assert stored(site, "SELECT id, status FROM ads") == [("a", "active")]
 
 
-def test_sync_retires_what_is_gone_but_not_what_was_rejected(site, tmp_path, write):
+def test_sync_retires_what_is_gone_but_not_what_was_rejected(any_site, tmp_path, write):
+    site = any_site
     ads = [{"id": key, "title": key} for key in "abc"]
     site.import_("ads", ads)
     site.import_("ads", [ads[0], {"id": "b", "title": ""}], sync=True, rejects=tmp_path / "bad.csv")
@@ -165,7 +195,8 @@ def test_sync_retires_what_is_gone_but_not_what_was_rejected(site, tmp_path, wri
         site.import_("ads", write("none.csv", "id,title\n"), sync=True)
 
 
-def test_tables_arrive_in_any_order(site):
+def test_tables_arrive_in_any_order(any_site):
+    site = any_site
     assert site.import_("clicks", TABLES["clicks"]).dangling == {"clicks on an unknown ad": 2}
     site.import_("ads", [{"id": "007", "title": "Tea", "campaign": "c"}])
     assert site.status().dangling == {"clicks on an unknown ad": 1, "ads of an unknown campaign": 1}
@@ -196,13 +227,16 @@ def test_a_killed_import_leaves_the_site_as_it_was_and_a_backup_meanwhile_is_who
     assert stored(site, "PRAGMA integrity_check") == [("ok",)]
 
 
-def test_posts_are_read_newest_first_and_again_only_when_text_or_reader_changes(site, monkeypatch):
+def test_posts_are_read_newest_first_and_again_only_when_text_or_reader_changes(
+    any_site, monkeypatch
+):
+    site = any_site
     rows = [{"id": n, "text": f"Post {n}.", "time": days_ago(n)} for n in range(40)]
     assert site.import_("posts", rows, read_for=0).unread_posts == 40
     with monkeypatch.context() as patched:
         patched.setattr(posts, "monotonic", iter([0, 0, 9]).__next__)
         assert site.read_posts(seconds=1) == (32, 8)
-    assert stored(site, "SELECT max(post + 0) FROM readings") == [(31,)]
+    assert stored(site, "SELECT max(CAST(post AS INTEGER)) FROM readings") == [(31,)]
     assert site.read_posts() == (8, 0)
     changed = [rows[0] | {"text": "New."}, rows[1] | {"tags": "tea"}]
     assert site.import_("posts", changed, read_for=0).unread_posts == 1
@@ -210,7 +244,8 @@ def test_posts_are_read_newest_first_and_again_only_when_text_or_reader_changes(
     assert site.read_posts() == (40, 0)
 
 
-def test_a_profile_fades_and_takes_nothing_sensitive(site):
+def test_a_profile_fades_and_takes_nothing_sensitive(any_site):
+    site = any_site
     grief = (EXAMPLES / "posts/a-hard-week.txt").read_text(encoding="utf-8")
     texts = {
         "I need a tent.": 1,
@@ -233,7 +268,8 @@ def test_a_profile_fades_and_takes_nothing_sensitive(site):
         assert site.profile("ann").interests == ()
 
 
-def test_match_uses_the_sites_ads_profiles_and_latest_changes(site):
+def test_match_uses_the_sites_ads_profiles_and_latest_changes(any_site):
+    site = any_site
     site.import_("ads", EXAMPLES / "ads.csv")
     site.import_(
         "posts",

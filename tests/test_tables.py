@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wantads import InputError
+from wantads.foundation.money import money_text
 from wantads.tables.grid import LINE
-from wantads.tables.numbers import money_text
 from wantads.tables.options import ReadOptions
 from wantads.tables.reader import read_table
 from wantads.tables.schemas import ADS, CAMPAIGNS, CLICKS, POSTS

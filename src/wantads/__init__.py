@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     )
     from wantads.matching.choices import MatchedAd, Matches
     from wantads.reading.results import Reading, Sentence, Target
+    from wantads.serving.messages import Decision, ServedAd
     from wantads.site import Site, train
     from wantads.sites.importing import Imported
     from wantads.sites.recommending import Recommender
+    from wantads.sites.reports import ReportRow
     from wantads.sites.status import Status
     from wantads.tables.pages import Page
 
@@ -36,6 +38,8 @@ _MODULES = {
     "label_sentiment",
     "matching.choices": "MatchedAd Matches",
     "reading.results": "Reading Sentence Target",
+    "serving.messages": "Decision ServedAd",
+    "sites.reports": "ReportRow",
     "site": "Site train",
     "engine.click_model": "Training",
     "engine.recommending": "Recommendations RecommendedAd",
@@ -45,6 +49,7 @@ _MODULES = {
     "tables.pages": "Page",
 }
 __all__ = [
+    "Decision",
     "Imported",
     "InputError",
     "MatchedAd",
@@ -57,7 +62,9 @@ __all__ = [
     "RecommendedAd",
     "Recommender",
     "Report",
+    "ReportRow",
     "Sentence",
+    "ServedAd",
     "Site",
     "Status",
     "Target",

@@ -23,6 +23,7 @@ def train(
         Option(help="Learn from the last 12 (long), 6 (mid), 5 (short) or any number of months."),
     ] = None,
     seed: Annotated[int, Option(help="The same data and seed give the same model.")] = 0,
+    again: Annotated[bool, Option("--again", help="With the last training's options.")] = False,
     encoder: options.Encoder = None,
     scores: Annotated[
         list[str] | None,
@@ -47,6 +48,7 @@ def train(
     Example: wantads train --site mysite
     """
     training = open_site(site, encoder).train(
+        again=again,
         window=window,
         scores=scores,
         chinese=chinese,
@@ -68,6 +70,8 @@ def _show_training(found: "Training") -> None:
         f"Trained. Members: {found.members:,}. Ads: {found.ads:,}. "
         f"Clicks: {found.clicks:,}. Visits: {found.visits:,}."
     )
+    if found.served_views:
+        say(f"Served views: {found.served_views:,}. Their clicks: {found.served_clicks:,}.")
     if not any(found.ndcg_at_10.values()):
         say("There are too few clicks to learn from, so the ranker keeps its starting weights.")
         return

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from wantads.cli import clicks, experiments, pages, sites
+from wantads.cli import clicks, experiments, ledger, pages, serving, sites
 from wantads.cli.output import say, warn
 from wantads.foundation.errors import WantadsError
 from wantads.foundation.version import __version__
@@ -21,6 +21,8 @@ app = Typer(
 label = Typer(
     no_args_is_help=True, help="Build training sentences from raw text, as the blogger paper does."
 )
+key = Typer(no_args_is_help=True, help="Make and revoke API keys.")
+member = Typer(no_args_is_help=True, help="Export or erase one member's data.")
 evaluate = Typer(no_args_is_help=True, help="Run the papers' experiments on your own data.")
 
 
@@ -44,10 +46,22 @@ def _wantads(
 
 for command in (pages.read, pages.match):
     app.command(rich_help_panel="Pages")(command)
-for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup):
+for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup, sites.move):
     app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
 for step in (clicks.train, clicks.recommend):
     app.command(rich_help_panel="Members")(step)
+for duty in (serving.serve, serving.decide, ledger.report, ledger.void):
+    app.command(rich_help_panel="Serving")(duty)
+for rule in (serving.pick, serving.block, serving.override, serving.image):
+    app.command(rich_help_panel="Serving")(rule)
+key.command("create")(serving.create_key)
+key.command("list")(serving.list_keys)
+key.command("revoke")(serving.revoke_key)
+key.command("secret")(serving.token_secret)
+member.command("export")(ledger.export_member)
+member.command("erase")(ledger.erase_member)
+app.add_typer(key, name="key", rich_help_panel="Serving")
+app.add_typer(member, name="member", rich_help_panel="Members")
 app.command(rich_help_panel="Experiments")(experiments.fit_classifiers)
 label.command("intention")(experiments.label_intention)
 label.command("sentiment")(experiments.label_sentiment)

@@ -12,6 +12,10 @@ Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else
 SiteFolder = Annotated[
     Path | None, Option("--site", envvar="WANTADS_SITE", metavar="DIR", help="The site's folder.")
 ]
+Host = Annotated[str, Option(help="The address to listen on.")]
+Port = Annotated[int, Option(help="The port to listen on.")]
+FirstDay = Annotated[str | None, Option("--from", metavar="DAY", help="Such as 2026-03-01.")]
+LastDay = Annotated[str | None, Option("--to", metavar="DAY", help="The last day, included.")]
 Columns = Annotated[
     list[str] | None,
     Option(

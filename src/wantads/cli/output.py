@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from rich.cells import cell_len
@@ -16,6 +16,13 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def print_json(row: dict[str, Any]) -> None:
     sys.stdout.write(json.dumps(row) + "\n")
+
+
+def show(row: dict[str, Any], text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(row)
+    else:
+        say(text)
 
 
 def say(text: str = "") -> None:
@@ -32,7 +39,7 @@ def warn(text: str) -> None:
     sys.stderr.write(_CONTROL.sub(" ", text) + "\n")
 
 
-def columns(rows: Iterable[Sequence[object]], indent: int = 0) -> list[str]:
+def columns(rows: Iterable[Iterable[object]], indent: int = 0) -> list[str]:
     """One line a row, with the columns aligned."""
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -43,6 +50,6 @@ def columns(rows: Iterable[Sequence[object]], indent: int = 0) -> list[str]:
     ]
 
 
-def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+def say_table(rows: Iterable[Iterable[object]], indent: int = 0) -> None:
     for line in columns(rows, indent):
         say(line)

@@ -1,4 +1,4 @@
-"""`init`, `import`, `export`, `status` and `backup`."""
+"""`init`, `import`, `export`, `status`, `backup` and `move`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from wantads.cli import options
-from wantads.cli.output import print_json, say, say_table, warn
+from wantads.cli.output import print_json, say, say_table, show, warn
 from wantads.tables.options import DateOrder, DecimalMark
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def init(
     time_zone: Annotated[str, Option(help="For imported times that name none.")] = "UTC",
     currency: Annotated[str, Option(help="Such as EUR.")] = "",
     allow_language: options.Languages = None,
+    database_url: Annotated[str, Option(metavar="URL", help="PostgreSQL in place of SQLite.")] = "",
     as_json: options.Json = False,
 ) -> None:
     """Create a site with your settings. The first import would create one with the defaults.
@@ -36,11 +37,14 @@ def init(
     Example: wantads init --site mysite --time-zone Europe/Berlin --currency EUR
     """
     created = open_site(site)
-    created.init(time_zone=time_zone, currency=currency, languages=allow_language or ())
-    if as_json:
-        print_json({"site": str(created.folder)})
-    else:
-        say(f"Created {created.folder}. Next: wantads import ads FILE")
+    created.init(
+        time_zone=time_zone,
+        currency=currency,
+        languages=allow_language or (),
+        database_url=database_url,
+    )
+    text = f"Created {created.folder}. Next: wantads import ads FILE"
+    show({"site": str(created.folder)}, text, as_json)
 
 
 def import_(
@@ -120,23 +124,22 @@ def _show_import(result: "Imported") -> None:
 
 
 def export(
-    table: TableName,
+    table: Annotated[str, Argument(metavar="TABLE", help="As for import, or events.")],
     file: Annotated[
         Path,
         Argument(help="Ending in .csv, .tsv, .xlsx, .json, .jsonl or .parquet, and perhaps .gz."),
     ],
     site: options.SiteFolder = None,
+    from_: options.FirstDay = None,
+    to: options.LastDay = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write one of a site's tables to a file.
+    """Write one of a site's tables, or its raw events, to a file.
 
     Example: wantads export ads ads.xlsx --site mysite
     """
-    written = open_site(site).export(table, file)
-    if as_json:
-        print_json({"written": written})
-    else:
-        say(f"Wrote {written:,} rows to {file}.")
+    written = open_site(site).export(table, file, from_=from_, to=to)
+    show({"written": written}, f"Wrote {written:,} rows to {file}.", as_json)
 
 
 def status(site: options.SiteFolder = None, as_json: options.Json = False) -> None:
@@ -173,7 +176,21 @@ def backup(
     Example: wantads backup backups/monday --site mysite
     """
     copy = open_site(site).backup(folder)
-    if as_json:
-        print_json({"backup": str(copy)})
-    else:
-        say(f"Copied the site to {copy}.")
+    show({"backup": str(copy)}, f"Copied the site to {copy}.", as_json)
+
+
+def move(
+    url: Annotated[str | None, Argument(help="By default the settings' database_url.")] = None,
+    site: options.SiteFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Copy a site into an empty PostgreSQL database, verify counts and spend, and switch to it.
+
+    Example: wantads move postgresql://wantads@127.0.0.1/wantads --site mysite
+    """
+    moved = open_site(site).move(url)
+    text = (
+        f"Copied and verified {sum(moved.rows.values()):,} rows and a spend of {moved.spend}. "
+        "The site now uses PostgreSQL. Delete the .db.moved files once you are content."
+    )
+    show(moved.to_dict(), text, as_json)

@@ -70,6 +70,17 @@ class Cache:
         found = self.find(type(value), key)
         return value if found is None else found
 
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """One process or thread at a time."""
+        from filelock import FileLock
+
+        with self._writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder / "lock").acquire(poll_interval=0.02)
+        with lock:
+            yield
+
     def _place(self, kind: type, key: str) -> Path:
         name = xxh3_128_hexdigest(f"{__version__} {key}".encode(errors="replace"))
         return self.folder / kind.__name__.lower() / name

@@ -10,6 +10,7 @@ import numpy as np
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.scorers import People, Scorers
 from wantads.foundation.arrays import Floats, Mask, Rows, Strings
+from wantads.foundation.ids import IdIndex, hashes_of
 from wantads.kernels.top_k import NOTHING
 from wantads.ranking.selection import Rankers
 
@@ -30,6 +31,8 @@ class Training:
     ranker: str  # "blend", or the single score that beat it
     settings: dict[str, float]
     ndcg_at_10: dict[str, float]
+    served_views: int = 0  # which the click chance was fitted on
+    served_clicks: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -62,8 +65,8 @@ class ClickModel:
     stamp: int  # of the site's latest change when its data was read
 
     @cached_property
-    def row_of(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self.members)}
+    def member_rows(self) -> IdIndex:
+        return IdIndex.of(hashes_of(self.members))
 
     @cached_property
     def new_ads(self) -> Mask:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wantads.engine.cache import Cache
 from wantads.engine.options import MatchOptions
+from wantads.engine.placement import NOTES
 from wantads.engine.reading import read_in_batches
 from wantads.engine.thesauri import Corpus, thesauri_for
 from wantads.matching.best import best_attempts
@@ -20,7 +21,6 @@ from wantads.reading.svm import load_classifiers
 from wantads.tables.pages import Prepared
 
 Attempts = Callable[[Sequence[ReadPage], Sequence[Profile]], Iterable[list[Attempt]]]
-_SENSITIVE = "The page is sensitive, so it gets only ads marked sensitive_ok."
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Engine:
             if ads := choose(partial(rank, inventory, allowed), inventory, page.text, top):
                 level = attempt_level
                 break
-        note = reading.note or (_SENSITIVE if reading.sensitive and reading.read else None)
+        note = reading.note or (NOTES["sensitive"] if reading.sensitive and reading.read else None)
         verdicts = reading.sensitive, reading.language, reading.read
         return Matches(reading.id, level, tuple(ads), *verdicts, note, reading.error)
 

@@ -101,6 +101,9 @@ class Scorers:
             "wishes": Matrix.of(wishes).take(places),
         }
 
+    def wishes(self, people: People) -> DenseScores:
+        return DenseScores(people.rows["wishes"].scipy.toarray(), self.embeddings.ads)
+
     def scores(self, people: People) -> dict[str, Scores]:
         rows, clicks = people.rows, people.clicks
 
@@ -125,7 +128,7 @@ class Scorers:
             "similar members": SparseScores(rows["similar members"], self.clicks),
             "similar ads": SparseScores(clicks, self.similar_ads),
             "embedding": DenseScores(self.embeddings.tastes(clicks), self.embeddings.ads),
-            "wishes": DenseScores(rows["wishes"].scipy.toarray(), self.embeddings.ads),
+            "wishes": self.wishes(people),
             "friends": SparseScores(rows["friends"], friends_clicks),
             "group": SparseScores(rows["group"], self.groups.click_rates),
             **{name: FixedScores(offsets) for name, offsets in self.popularity.items()},

@@ -11,3 +11,11 @@ class InputError(WantadsError, ValueError):
 
 class ModelError(WantadsError):
     """A network or a saved model is missing, damaged or from a newer release."""
+
+
+class NotFoundError(InputError):
+    """The site has nothing under an id."""
+
+
+class StoreError(WantadsError):
+    """A database can't be read or written just now, and nothing was changed."""

@@ -131,9 +131,9 @@ def _rebuilt(kind: Any, stored: Any, mapped: Callable[[str], Array]) -> Any:
         kind = get_args(kind)[0]
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        return kind(
-            **{f.name: _rebuilt(hints[f.name], stored[f.name], mapped) for f in fields(kind)}
-        )
+        # A field that came in a later release has a default.
+        names = [field.name for field in fields(kind) if field.name in stored]
+        return kind(**{name: _rebuilt(hints[name], stored[name], mapped) for name in names})
     if hasattr(kind, "_fields"):
         return kind(
             *(_rebuilt(hint, stored[name], mapped) for name, hint in get_type_hints(kind).items())

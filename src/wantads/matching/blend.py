@@ -24,7 +24,7 @@ _SEARCHED_TARGETS = 8
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
 _EXACTNESS = 1.5  # times the cosine with a target: a tent before a stove, for a wanted tent
 _KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
-_SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
+SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
 _CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
 _CLOSE_TO_AVOID = 0.5
 
@@ -49,19 +49,28 @@ class Blend:
         self, query: Query, inventory: Inventory, allowed: Mask, size: int
     ) -> Iterator[Choice]:
         rows = candidates(self.space, query, inventory, allowed, size)
+        return self.verdicts(query, inventory, rows, SHARE_OF_BEST)[0]
+
+    def verdicts(
+        self, query: Query, inventory: Inventory, rows: Rows, share_of_best: float = 0.0
+    ) -> tuple[Iterator[Choice], Rows]:
+        """The ads that are above the floor, best first, and those that the page rules out."""
         evidence = weigh(self.space, query, inventory, rows)
         logits = self.judge(evidence.features)
         bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
-        welcome = logits[:, 0] + bonuses
-        chances = np.where(self._vetoed(query, evidence, logits), 0, sigmoid(welcome))
-        fit = chances >= max(self.floor, _SHARE_OF_BEST * chances.max(initial=0))
+        welcome, vetoed = logits[:, 0] + bonuses, self._vetoed(query, evidence, logits)
+        chances = np.where(vetoed, 0, sigmoid(welcome))
+        fit = chances >= max(self.floor, share_of_best * chances.max(initial=0))
         exactness = _best(
             evidence.raw, query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
         )
         scores = sigmoid(welcome + _EXACTNESS * (exactness - 0.5))
-        for i in sorted(np.flatnonzero(fit).tolist(), key=lambda i: -scores[i]):
-            part = keyword_parts.get(i) or _reason(query, evidence.adjusted[:, i])
-            yield _choice(int(rows[i]), float(scores[i]), query, part)
+        reasons = _reasons(query, evidence.adjusted)
+        choices = (
+            _choice(int(rows[i]), float(scores[i]), query, keyword_parts.get(i) or reasons[i])
+            for i in sorted(np.flatnonzero(fit).tolist(), key=lambda i: -scores[i])
+        )
+        return choices, rows[vetoed]
 
     def ruled_out(self, query: Query, evidence: Evidence) -> Mask:
         return self._vetoed(query, evidence, self.judge(evidence.features))
@@ -158,14 +167,18 @@ def _keyword_bonuses(
     return bonuses, reasons
 
 
-def _reason(query: Query, similarities: Floats) -> int:
-    """The nearest want or like, unless some sentence is much nearer."""
+def _reasons(query: Query, similarities: Floats) -> Rows:
+    """For each ad the nearest want or like, unless some sentence is much nearer."""
     shown = np.array([part.shown for part in query.parts]) & np.isin(query.kinds, (WANT, LIKE))
-    target = int(np.argmax(np.where(shown, similarities + 0.05 * (query.kinds == WANT), -1)))
-    sentence = int(np.argmax(np.where(query.kinds == SENTENCE, similarities, -1)))
-    own_sentence = query.parts[target].sentence == query.parts[sentence].text
-    close = similarities[target] >= max(_CLOSE_TO_TARGET, similarities[sentence] - 0.15)
-    return target if shown[target] and (close or own_sentence) else sentence
+    favoured = similarities + 0.05 * (query.kinds == WANT)[:, None]
+    targets = np.where(shown[:, None], favoured, -1).argmax(axis=0)
+    sentences = np.where((query.kinds == SENTENCE)[:, None], similarities, -1).argmax(axis=0)
+    place_of = {part.text: i for i, part in enumerate(query.parts) if part.kind == "sentence"}
+    homes = np.array([place_of.get(part.sentence or "", -1) for part in query.parts])
+    ads = np.arange(similarities.shape[1])
+    bar = np.maximum(_CLOSE_TO_TARGET, similarities[sentences, ads] - 0.15)
+    close = (similarities[targets, ads] >= bar) | (homes[targets] == sentences)
+    return np.asarray(np.where(shown[targets] & close, targets, sentences))
 
 
 def _choice(row: int, score: float, query: Query, position: int) -> Choice:

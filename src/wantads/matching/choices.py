@@ -93,17 +93,19 @@ def choose(
     return chosen
 
 
+def why_chosen(choice: Choice) -> str:
+    _, _, level, target, sentence = choice
+    why = f'{_VERBS[level]} "{target}"' if target else "close to the page's topic"
+    return f"{level}: {why}" + (f' ("{sentence}")' if sentence else "")
+
+
 def _matched(ad: Ad, choice: Choice) -> MatchedAd:
     _, score, level, target, sentence = choice
-    why = (
-        f'{level}: {_VERBS[level]} "{target}"' if target else f"{level}: close to the page's topic"
-    )
-    why += f' ("{sentence}")' if sentence else ""
     return MatchedAd(
         ad.id,
         ad.title,
         round(score, 4),
-        why,
+        why_chosen(choice),
         level,
         target,
         sentence,

@@ -102,6 +102,11 @@ class Inventory:
         vectors[rows >= size] = self.tail.vectors.vectors(rows[rows >= size] - size)
         return vectors
 
+    def vector(self, row: int) -> Floats:
+        size = len(self.base.ads)
+        index, place = (self.base.vectors, row) if row < size else (self.tail.vectors, row - size)
+        return np.asarray(index.codes[place] * index.scales[place])
+
     def nearest(self, queries: Floats, k: int, allowed: Mask) -> Rows:
         """Each query's `k` nearest allowed rows, padded with -1."""
         size = len(self.base.ads)

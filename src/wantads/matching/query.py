@@ -39,6 +39,7 @@ class Query:
     states: Floats
     outlook: Floats
     text: str
+    summaries: Floats | None = None  # in a stored query, in place of the states
 
 
 def queries_of(pages: Sequence[ReadPage], encoder: Encoder) -> list[Query]:

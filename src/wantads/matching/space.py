@@ -27,6 +27,8 @@ class Space:
 
     def summaries(self, query: Query) -> Floats:
         """Two vectors: what the page as a whole wants, and what it has turned against."""
+        if query.summaries is not None:
+            return query.summaries
         weights = softmax(self.attention(part_features(query)).T)
         return unit_rows(self.page_side(unit_rows(weights @ query.vectors)))
 

@@ -16,9 +16,10 @@ from wantads.foundation.times import UNDATED
 from wantads.matching.ads import Ad
 from wantads.sites.people import people_of, vectors_of
 from wantads.sites.profiles import members_of
+from wantads.sites.served import events_frame
 from wantads.store import schema
 from wantads.store.catalogue import frame_of, table_frame
-from wantads.store.database import latest_stamp
+from wantads.store.database import Database, latest_stamp
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ class SiteLog:
     stamp: int
 
 
-def site_log(connection: sa.Connection, settings: Settings, cache: Cache) -> SiteLog:
-    clicks = table_frame(connection, "clicks", ["user", "ad", "time"])
-    visits = table_frame(connection, "visits", ["user", "visited", "time", "count"])
+def site_log(
+    connection: sa.Connection, ledger: Database | None, settings: Settings, cache: Cache
+) -> SiteLog:
+    clicks = events_frame(connection, ledger, "clicks", settings)
+    # On the click paper's site, an author's picks were the clicks (section II).
+    picked = table_frame(connection, "picks", ["author", "ad", "time"])
+    clicks = pl.concat([clicks, picked.rename({"author": "user"})])
+    visits = events_frame(connection, ledger, "visits", settings)
     listed = frame_of(connection, schema.ads.select().order_by(schema.ads.c.id))
     unlisted = sorted(set(clicks["ad"].unique()) - set(listed["id"]))
     ads = [*map(Ad.of, listed.iter_rows(named=True)), *(Ad(key, "") for key in unlisted)]

@@ -1,21 +1,18 @@
-"""Brings a table into a site, all or nothing, and takes one out again."""
+"""Brings a table into a site, all or nothing."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-import sqlalchemy as sa
 
 from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike, refuse_overwriting
 from wantads.store import catalogue, merging
 from wantads.store.database import Database
 from wantads.tables.grid import LINE, PROBLEM
-from wantads.tables.numbers import money_text
 from wantads.tables.reader import Table, with_ids
-from wantads.tables.schemas import TIMES, Schema
+from wantads.tables.schemas import Schema
 from wantads.tables.writer import check_format, write_table
 
 _SYNCED = ("ads", "posts")
@@ -77,25 +74,28 @@ def import_table(
     # A rejected row is still in the file, so its ad or post isn't retired.
     kept = {*rows["id"], *with_ids(mapped.cells, schema)["id"]} if sync else None
     with database.writing(commit=not dry_run) as connection:
+        rows = merging.without_erased(connection, schema.name, rows)
         merged = merging.merge(connection, schema.name, rows, kept)
         dangling = catalogue.dangling_in(connection, schema.name, rows)
         if rejects and not dry_run and (table.rejected or rejects.exists()):
             write_table(_rejected_rows(table), rejects)
+    erased = len(table.rows) - len(rows)
+    notes = [f"{erased:,} rows of erased members were skipped."] * bool(erased)
     return Imported(
         table=schema.name,
-        read=table.read,
+        read=table.read - erased,
         added=merged.added,
         updated=merged.updated,
-        unchanged=table.read - table.rejected - merged.added - merged.updated,
+        unchanged=table.read - erased - table.rejected - merged.added - merged.updated,
         rejected=table.rejected,
         retired=merged.retired,
-        skipped=mapped.skipped,
+        skipped=mapped.skipped + erased,
         layout=mapped.layout,
         columns=mapped.origins,
         ignored_columns=mapped.ignored,
         dangling=dangling,
         dry_run=dry_run,
-        notes=_notes(table, schema),
+        notes=_notes(table, schema) + notes,
     )
 
 
@@ -122,29 +122,3 @@ def _rejected_rows(table: Table) -> pl.DataFrame:
     rows = table.grid.cells.drop(PROBLEM).join(causes, on=LINE, maintain_order="left")
     rows = rows.drop("rejected_line", "rejected_because", strict=False)
     return rows.rename({LINE: "rejected_line", "#cause": "rejected_because"})
-
-
-def exported(connection: sa.Connection, schema: Schema) -> pl.DataFrame:
-    """As a user would write it: ISO times in UTC, decimal money, attributes spread out."""
-    rows = catalogue.table_frame(
-        connection, schema.name, schema.names + ["attributes"] * schema.keeps_attributes
-    )
-    for column in schema.columns:
-        cells = pl.col(column.name)
-        if column.kind in TIMES:
-            rows = rows.with_columns(
-                cells.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
-            )
-        elif column.kind == "money":
-            amounts = [
-                None if micros is None else money_text(micros) for micros in rows[column.name]
-            ]
-            rows = rows.with_columns(pl.Series(column.name, amounts, pl.String))
-    if schema.keeps_attributes:
-        attributes = [json.loads(text or "{}") for text in rows["attributes"]]
-        names = sorted({name for each in attributes for name in each})
-        spread = [
-            pl.Series(name, [each.get(name) for each in attributes], pl.String) for name in names
-        ]
-        rows = rows.drop("attributes").with_columns(spread)
-    return rows

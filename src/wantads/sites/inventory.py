@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import sqlalchemy as sa
 
 from wantads.engine.cache import Cache
+from wantads.engine.catalog import RECENT_ADS, Catalog
 from wantads.engine.matcher import Engine
 from wantads.foundation.errors import InputError
 from wantads.matching.ads import split_by_status
@@ -13,7 +14,7 @@ from wantads.matching.profiles import Profile
 from wantads.reading.pages import whole_text
 from wantads.sites.posts import stored_pages
 from wantads.store.catalogue import count
-from wantads.store.database import Database
+from wantads.store.database import Database, latest_stamp
 from wantads.store.posts import ordinary_ids
 from wantads.store.schema import ads, changes, readings
 
@@ -24,6 +25,8 @@ _POSTS_IN_CORPUS = 50_000
 def site_engine(database: Database, cache: Cache, profile_of: Callable[[str], Profile]) -> Engine:
     """Terms co-occur in the site's ads and in its newest posts that aren't sensitive."""
     inventory, base_stamp = site_inventory(database, cache)
+    if not base_stamp:
+        raise InputError("The site has no ads. Add some with: wantads import ads FILE")
     with database.reading() as connection:
         # Counting again for every new post would cost far more than it changes.
         key = f"{_key(base_stamp)} {count(connection, readings).bit_length()}"
@@ -37,8 +40,21 @@ def site_engine(database: Database, cache: Cache, profile_of: Callable[[str], Pr
     return Engine(inventory, cache, (key, texts), profile_of)
 
 
+def site_catalog(database: Database, cache: Cache) -> Catalog:
+    with database.reading() as connection:
+        stamp = latest_stamp(connection, "ads")
+        latest = sa.select(ads.c.id, ads.c.changed).order_by(ads.c.changed.desc())
+        recent = [(key, at) for key, at in connection.execute(latest.limit(RECENT_ADS))]
+    return Catalog(site_inventory(database, cache)[0], stamp, recent)
+
+
 def site_inventory(database: Database, cache: Cache) -> tuple[Inventory, int]:
-    """The inventory, and the stamp of its base."""
+    """The inventory, and the stamp of its base. One process embeds while others wait."""
+    with cache.alone():
+        return _inventory(database, cache)
+
+
+def _inventory(database: Database, cache: Cache) -> tuple[Inventory, int]:
     with database.reading() as connection:
         recent = (
             sa.select(changes.c.stamp)
@@ -47,7 +63,7 @@ def site_inventory(database: Database, cache: Cache) -> tuple[Inventory, int]:
         )
         stamps = connection.scalars(recent.limit(_BASES_SOUGHT)).all()
         if not stamps:
-            raise InputError("The site has no ads. Add some with: wantads import ads FILE")
+            return Inventory.of(Segment.of([], cache.embed)), 0
         bases = ((cache.find(Segment, _key(stamp)), stamp) for stamp in stamps)
         base, since = next(((base, stamp) for base, stamp in bases if base), (None, 0))
         changed = connection.execute(

@@ -1,6 +1,6 @@
 """Members' profiles, from what they state and what they have posted."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from wantads.foundation.settings import Settings
-from wantads.foundation.times import DAY
+from wantads.foundation.times import DAY, now
 from wantads.matching.profiles import Profile, stated_profile
 from wantads.store import posts
-from wantads.store.database import now
+from wantads.store.access import Erased
 from wantads.store.schema import members
 
 _WEIGHTS = {"want": 1.0, "like": 0.7, "tag": 0.4, "avoid": 1.0}  # against 1 for a stated interest
@@ -23,13 +23,10 @@ class Members:
     listed: dict[str, Mapping[Any, Any]]
     past: dict[str, list[posts.PastPost]]
     settings: Settings
+    is_present: Callable[[str], bool]  # and not erased
 
     def has_profile(self, key: str) -> bool:
-        row = self.listed.get(key, {})
-        choice = row.get("personalize")
-        return not row.get("minor") and bool(
-            self.settings.personalize if choice is None else choice
-        )
+        return allows_profile(self.listed.get(key, {}), self.settings) and self.is_present(key)
 
     def profile(self, key: str, at: int | None = None) -> Profile:
         """As it was `at` a time, or is now."""
@@ -42,6 +39,11 @@ class Members:
         )
 
 
+def allows_profile(member: Mapping[Any, Any], settings: Settings) -> bool:
+    choice = member.get("personalize")
+    return not member.get("minor") and bool(settings.personalize if choice is None else choice)
+
+
 def members_of(
     connection: sa.Connection, settings: Settings, ids: Collection[str] | None = None
 ) -> Members:
@@ -50,7 +52,8 @@ def members_of(
         row["id"]: row for row in connection.execute(query).mappings()
     }
     by_author = groupby(posts.past_posts(connection, ids), key=lambda post: post.author)
-    return Members(listed, {author: list(found) for author, found in by_author}, settings)
+    past = {author: list(found) for author, found in by_author}
+    return Members(listed, past, settings, Erased.of(connection).spares)
 
 
 def _profile_from(

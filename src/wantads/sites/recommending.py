@@ -10,12 +10,14 @@ import sqlalchemy as sa
 
 from wantads.engine.cache import Cache
 from wantads.engine.click_model import ClickModel, Training
+from wantads.engine.favourites import Favourites
 from wantads.engine.recommending import Recommendations, Request, explained, rank
 from wantads.filtering.log import Person
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import RecommendArguments
 from wantads.filtering.scorers import People
 from wantads.foundation.arrays import Strings
+from wantads.foundation.ids import hashes_of
 from wantads.foundation.parallel import map_blocks, progress, thread_count
 from wantads.foundation.settings import Settings
 from wantads.matching.ads import Ad
@@ -69,6 +71,14 @@ class Recommender:
                     yield from found
                 advance(len(wave))
 
+    def favourites(self, user: str) -> tuple[list[str], Favourites]:
+        """Of a member who changed after the training, with the id of the ad in each place."""
+        model = self._current()
+        found = Favourites.of(
+            model, *viewers(model, [user], self._database, self._settings(), self._cache)
+        )
+        return [model.ads.ids[row] if row >= 0 else "" for row in found.ads[0]], found
+
     def _current(self) -> ClickModel:
         with self._database.reading() as connection:
             stamp = latest_stamp(connection, "ads")
@@ -112,7 +122,7 @@ def all_members(model: ClickModel, database: Database) -> list[str]:
                 found.update(
                     connection.scalars(sa.select(column).distinct().where(column.is_not(None)))
                 )
-    return sorted(found)
+        return sorted(filter(members_of(connection, Settings(), ()).is_present, found))
 
 
 def viewers(
@@ -122,12 +132,12 @@ def viewers(
 
     An opt-out, a new member's details and a new click all count at once, without training.
     """
-    rows = np.array([model.row_of.get(user, -1) for user in users], np.int64)
+    rows = model.member_rows.rows_of(hashes_of(users))
     seen = replace(model.clicked.take(rows), width=len(model.ads.ids))
     with database.reading() as connection:
         known = members_of(connection, settings, users)
         described_since = latest_stamp(connection, "members", "readings", "posts") > model.stamp
-        if latest_stamp(connection, "clicks") > model.stamp:
+        if latest_stamp(connection, "clicks", "erased") > model.stamp:
             seen = _clicked_now(connection, model, users)
     people = model.people.take(np.where([known.has_profile(user) for user in users], rows, -1))
     if described_since:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from wantads.foundation.times import UNDATED
 from wantads.store import schema
 from wantads.store.schema import ads, campaigns, clicks, members, posts, visits
+from wantads.store.statements import in_steps
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,15 +44,17 @@ def frame_of(connection: sa.Connection, query: sa.Select[Any]) -> "pl.DataFrame"
     return pl.concat(blocks)
 
 
-def table_frame(connection: sa.Connection, name: str, columns: Sequence[str]) -> "pl.DataFrame":
-    """In key order, without retired posts. An event with no time has a null one."""
+def table_frame(
+    connection: sa.Connection, name: str, columns: Sequence[str], *conditions: Any
+) -> "pl.DataFrame":
+    """In key order, and by default without retired posts. An event with no time has a null one."""
     import polars as pl
 
     table = schema.metadata.tables[name]
     query = sa.select(*(table.c[column] for column in columns)).order_by(*table.primary_key)
-    frame = frame_of(
-        connection, query.where(posts.c.status == "active") if table is posts else query
-    )
+    if table is posts and not conditions:
+        conditions = (posts.c.status == "active",)
+    frame = frame_of(connection, query.where(*conditions))
     if name in schema.EVENTS and "time" in frame:
         frame = frame.with_columns(pl.col("time").replace(UNDATED, None))
     return frame
@@ -92,7 +95,5 @@ def _known(column: sa.Column[Any], place: sa.Column[Any]) -> sa.Exists:
 
 
 def _present(connection: sa.Connection, place: sa.Column[Any], ids: list[str]) -> Iterator[str]:
-    for start in range(0, len(ids), 900):
-        yield from connection.scalars(
-            sa.select(place).distinct().where(place.in_(ids[start : start + 900]))
-        )
+    for step in in_steps(ids):
+        yield from connection.scalars(sa.select(place).distinct().where(place.in_(step)))

@@ -1,61 +1,95 @@
-"""Opens a site's SQLite database, brings its schema up to date, and hands out transactions."""
+"""Opens a database, brings its schema up to date, and hands out transactions.
+
+SQLite and PostgreSQL behave alike here: a reader has a snapshot, and there is one writer at a time.
+"""
 
 import sqlite3
-import time
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wantads.foundation.errors import WantadsError
-from wantads.store import schema
+from wantads.foundation.errors import InputError, StoreError, WantadsError
+from wantads.foundation.ids import hash_of
+from wantads.foundation.times import now
+from wantads.store import ledger_schema, schema
 
-FILE_NAME = "site.db"
-_WAIT_SECONDS = 120  # for another process's write
+
+class Part(NamedTuple):
+    """Each part has a writer of its own, so that a long import can't hold up billing."""
+
+    file_name: str
+    metadata: sa.MetaData
+    revision: str
+    version_table: str
+    migrations: str
+    wait_seconds: int  # for another process's write
+
+
+SITE = Part("site.db", schema.metadata, schema.REVISION, "alembic_version", "versions", 120)
+LEDGER = Part(
+    "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20
+)
 _ONE_CONNECTION: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
 
 
 class Database:
-    def __init__(self, path: Path | None) -> None:
-        """Without a path, an empty database in memory."""
-        self.path = path
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(path) if path else None),
-            # Python's driver would begin too late for a schema change or a consistent read.
-            connect_args={
-                "timeout": _WAIT_SECONDS,
-                "isolation_level": None,
-                "check_same_thread": False,
-            },
-            # A database in memory is its one connection, which threads take in turn.
-            **({"poolclass": sa.NullPool} if path else _ONE_CONNECTION),
+    def __init__(self, place: Path | str | None, part: Part = SITE) -> None:
+        """A SQLite file, a PostgreSQL URL, or for None an empty database in memory."""
+        self.part, self.embedded = part, not isinstance(place, str)
+        self._file = place if isinstance(place, Path) else None
+        # A database in memory is its one connection, which threads take in turn.
+        pool = {"poolclass": sa.NullPool} if place else _ONE_CONNECTION
+        self._engine = (
+            _postgresql(place, part) if isinstance(place, str) else _sqlite(place, part, pool)
         )
-        sa.event.listen(self._engine, "connect", _configure)
+        weakref.finalize(self, self._engine.dispose)
+        self.name = (
+            str(place) if self.embedded else str(self._engine.url.set("postgresql", query={}))
+        )
         with self.reading() as connection:
-            current = _revision(connection) == schema.REVISION
+            current = self._revision(connection) == part.revision
         if not current:
             self._migrate()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """One consistent snapshot, which waits for no writer."""
-        with self._transaction("BEGIN") as connection:
+        begin = "BEGIN" if self.embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        with self._transaction(begin) as connection:
             yield connection
 
     @contextmanager
     def writing(self, commit: bool = True) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        lock = f"SELECT pg_advisory_xact_lock({hash_of(f'wantads {self.part.file_name}')})"
+        with self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection:
             yield connection
             if commit:
                 connection.commit()
 
-    def copy_to(self, path: Path) -> None:
-        """A consistent copy, made while others go on reading and writing."""
+    def keep_open(self) -> None:
+        """For serving. Otherwise a SQLite file is closed, and so whole, between transactions."""
+        if self._file and isinstance(self._engine.pool, sa.NullPool):
+            self._engine = _sqlite(self._file, self.part, {"pool_size": 4, "max_overflow": -1})
+            weakref.finalize(self, self._engine.dispose)
+
+    def copy_file(self, path: Path) -> None:
+        """A consistent copy of a SQLite database, made while others go on using it."""
         with self.reading() as connection, closing(sqlite3.connect(path)) as copy:
             source: Any = connection.connection.driver_connection
             source.backup(copy)
+
+    def drop_history(self) -> None:
+        """Empty SQLite's journal, in which deleted rows would linger."""
+        if self.embedded:
+            with self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
+                pass
+
+    def close(self) -> None:
+        self._engine.dispose()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:
@@ -63,14 +97,16 @@ class Database:
             with self._engine.connect() as connection:
                 connection.exec_driver_sql(begin)
                 yield connection
-        except (sa.exc.DatabaseError, sqlite3.DatabaseError) as error:
-            cause = str(getattr(error, "orig", error))
-            remedy = (
-                "Another command is writing to it; try again."
-                if "locked" in cause
-                else "Nothing was changed."
-            )
-            raise WantadsError(f"{self.path} can't be used: {cause}. {remedy}") from error
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.DatabaseError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+            busy = "lock" in cause
+            remedy = "Another command is writing to it; try again." if busy else "Nothing changed."
+            raise StoreError(f"{self.name} can't be used: {cause}. {remedy}") from error
+
+    def _revision(self, connection: sa.Connection) -> str:
+        if not sa.inspect(connection).has_table(self.part.version_table):
+            return ""
+        return connection.scalar(sa.text(f"SELECT * FROM {self.part.version_table}")) or ""
 
     def _migrate(self) -> None:
         from alembic import command
@@ -78,41 +114,81 @@ class Database:
 
         config = Config()
         config.set_main_option("script_location", "wantads.store:migrations")
+        config.set_main_option("path_separator", "newline")
+        folder = Path(__file__).with_name("migrations") / self.part.migrations
+        config.set_main_option("version_locations", str(folder).replace("%", "%%"))
         with self.writing() as connection:
-            if (found := _revision(connection)) > schema.REVISION:
+            if (found := self._revision(connection)) > self.part.revision:
                 raise WantadsError(
-                    f"{self.path} was written by a newer release (schema {found}; this one "
-                    f"knows {schema.REVISION}). Upgrade wantads."
+                    f"{self.name} was written by a newer release (schema {found}; this one "
+                    f"knows {self.part.revision}). Upgrade wantads."
                 )
-            config.attributes["connection"] = connection
+            config.attributes.update(connection=connection, version_table=self.part.version_table)
             command.upgrade(config, "head")
 
 
-def now() -> int:
-    return time.time_ns() // 1000
+def _sqlite(path: Path | None, part: Part, pool: dict[str, Any]) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path) if path else None),
+        # Python's driver would begin too late for a schema change or a consistent read.
+        connect_args={
+            "timeout": part.wait_seconds,
+            "isolation_level": None,
+            "check_same_thread": False,
+        },
+        **pool,
+    )
+    sa.event.listen(engine, "connect", _configure)
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in (
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "cache_size = -64000",
+        "secure_delete = ON",
+        "journal_size_limit = 64000000",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _postgresql(url: str, part: Part) -> sa.Engine:
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        parsed = None
+    if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
+        raise InputError("The database URL must look like postgresql://user@host/database.")
+    waits = f"-c lock_timeout={part.wait_seconds}s -c synchronous_commit=on"
+    try:
+        return sa.create_engine(
+            parsed.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "options": waits},
+            pool_pre_ping=True,
+            pool_size=3,
+        )
+    except ImportError:
+        raise WantadsError(
+            "PostgreSQL needs its driver. In the wantads folder: pip install '.[postgresql]'"
+        ) from None
 
 
 def latest_stamp(connection: sa.Connection, *subjects: str) -> int:
     latest = sa.select(sa.func.max(schema.changes.c.stamp))
-    if subjects:
-        latest = latest.where(schema.changes.c.subject.in_(subjects))
-    return connection.scalar(latest) or 0
+    if not subjects:
+        return connection.scalar(latest) or 0
+    return max(
+        connection.scalar(latest.where(schema.changes.c.subject == each)) or 0 for each in subjects
+    )
 
 
 def next_stamp(connection: sa.Connection) -> int:
     return max(now(), latest_stamp(connection) + 1)
 
 
-def record_change(connection: sa.Connection, stamp: int, subject: str) -> None:
+def record_change(connection: sa.Connection, subject: str, stamp: int | None = None) -> int:
+    """Tells every worker. Returns the change's stamp."""
+    stamp = stamp or next_stamp(connection)
     connection.execute(schema.changes.insert().values(stamp=stamp, subject=subject))
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "cache_size = -64000"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _revision(connection: sa.Connection) -> str:
-    if not sa.inspect(connection).has_table("alembic_version"):
-        return ""
-    return connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+    return stamp

@@ -11,12 +11,13 @@ from xxhash import xxh3_64_hexdigest
 from wantads.foundation.parallel import progress
 from wantads.foundation.times import UNDATED
 from wantads.store import schema
+from wantads.store.access import Erased
 from wantads.store.catalogue import count
 from wantads.store.database import next_stamp, record_change
+from wantads.store.statements import IDS_A_QUERY, insert_cells
+from wantads.text.addresses import address_of
 
 Row = dict[str, Any]
-_IDS_A_QUERY = 900
-_EVENTS_A_STATEMENT = 200  # one statement a row would spend most of its time in the driver
 _EVENTS_A_BLOCK = 100_000
 
 
@@ -41,7 +42,7 @@ def merge(
     if keep_only is not None:
         merged = merged._replace(retired=_retire(connection, table, keep_only, stamp))
     if any(merged):
-        record_change(connection, stamp, name)
+        record_change(connection, name, stamp)
     return merged
 
 
@@ -52,7 +53,7 @@ def _merge_entities(
     blank = dict.fromkeys(table.columns.keys()) | {"added": stamp}
     lookup = table.select().where(table.c.id.in_(sa.bindparam("ids", expanding=True)))
     with progress(f"Importing {table.name}", len(rows)) as advance:
-        for block in rows.iter_slices(_IDS_A_QUERY):
+        for block in rows.iter_slices(IDS_A_QUERY):
             found = connection.execute(lookup, {"ids": block["id"].to_list()}).mappings()
             stored = {row["id"]: dict(row) for row in found}
             new, changed = [], []
@@ -81,6 +82,7 @@ def _combined(name: str, before: Row, row: Row) -> Row:
         )
     if name == "posts":
         after["digest"] = xxh3_64_hexdigest(f"{after['title'] or ''}\n{after['text']}".encode())
+        after["address"] = after["url"] and address_of(after["url"])
     if name == "members":
         attributes = json.loads(before["attributes"] or "{}") | json.loads(row["attributes"])
         filled = {key: value for key, value in sorted(attributes.items()) if value is not None}
@@ -88,6 +90,16 @@ def _combined(name: str, before: Row, row: Row) -> Row:
         # An empty cell must not undo an opt-out: only a yes or a no changes these.
         after |= {key: before[key] for key in ("personalize", "minor") if after[key] is None}
     return after
+
+
+def without_erased(connection: sa.Connection, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """An import must not bring back a member who was erased."""
+    if (erased := Erased.of(connection)).members:
+        for column in (each for each in schema.MEMBER_COLUMNS.get(name, ()) if each in rows):
+            named = rows[column].drop_nulls().unique()
+            if found := [key for key in named if not erased.spares(key)]:
+                rows = rows.filter(~pl.col(column).is_in(found).fill_null(False))
+    return rows
 
 
 def _retire(connection: sa.Connection, table: sa.Table, kept: Collection[str], stamp: int) -> int:
@@ -126,17 +138,9 @@ def _insert_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFram
     """Returns the number of rows written. In key order, each page of the tree is visited once."""
     key = table.primary_key.columns.keys()
     order = rows.select(pl.arg_sort_by(key)).to_series()
-    quoted = ", ".join(f'"{name}"' for name in key)
     conflict = "NOTHING"
     if table.name == "visits":
         conflict = 'UPDATE SET "count" = excluded."count" WHERE visits."count" != excluded."count"'
-
-    def insert(values: list[Any], size: int) -> int:
-        row = f"({', '.join('?' * rows.width)})"
-        statement = f"INSERT INTO {table.name} VALUES {', '.join([row] * size)}"
-        statement += f" ON CONFLICT ({quoted}) DO {conflict}"
-        batches = list(zip(*[iter(values)] * (size * rows.width), strict=True))
-        return connection.exec_driver_sql(statement, batches).rowcount if batches else 0
 
     written = 0
     with progress(f"Importing {table.name}", len(rows)) as advance:
@@ -145,8 +149,6 @@ def _insert_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFram
             values: list[Any] = [None] * (len(block) * block.width)
             for position, column in enumerate(block):
                 values[position :: block.width] = column.to_list()
-            rest = len(block) % _EVENTS_A_STATEMENT * block.width
-            written += insert(values[: len(values) - rest], _EVENTS_A_STATEMENT)
-            written += insert(values[len(values) - rest :], 1)
+            written += insert_cells(connection, table, values, conflict)
             advance(len(block))
     return written

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from wantads.foundation.files import written_whole
-from wantads.store.database import now
+from wantads.foundation.times import now
 
 FOLDER, POINTER = "models", "current"
 _KEPT = 2  # the one before may still be loading somewhere
@@ -20,7 +20,16 @@ def current_model(site: Path) -> Path | None:
 
 def trained_at(site: Path) -> int | None:
     """The stamp of the latest change that the current model knows."""
-    stamp = (current_model(site) or Path()).name.rpartition("-")[2]
+    return _stamp_of(current_model(site) or Path())
+
+
+def saved_at(site: Path) -> int | None:
+    moment = (current_model(site) or Path()).name.partition("-")[0]
+    return int(moment) if moment.isdecimal() else None
+
+
+def _stamp_of(model: Path) -> int | None:
+    stamp = model.name.rpartition("-")[2]
     return int(stamp) if stamp.isdecimal() else None
 
 
@@ -29,12 +38,18 @@ def new_model_folder(site: Path, stamp: int) -> Path:
     return site / FOLDER / f"{now()}-{stamp}"
 
 
-def point_to(model: Path) -> None:
+def point_to(model: Path, erased: int = 0) -> None:
+    """Older models go, and at once those from before the stamp of the latest erasure."""
     with written_whole(model.with_name(POINTER)) as file:
         file.write(model.name.encode())
-    for old in sorted(path for path in model.parent.iterdir() if path.name[0].isdecimal())[:-_KEPT]:
-        if old != model:
+    found = sorted(path for path in model.parent.iterdir() if path.name[0].isdecimal())
+    for old in found:
+        if old != model and (old in found[:-_KEPT] or (_stamp_of(old) or 0) < erased):
             shutil.rmtree(old, ignore_errors=True)
+
+
+def delete_all(site: Path) -> None:
+    shutil.rmtree(site / FOLDER, ignore_errors=True)
 
 
 def copy_current(site: Path, target: Path) -> None:

@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from wantads.reading.results import Reading
 from wantads.store.catalogue import count
-from wantads.store.schema import posts, readings
+from wantads.store.schema import overrides, posts, readings
+from wantads.store.statements import Record
 
-_WHEN = sa.func.coalesce(posts.c.time, posts.c.added)
-_ACTIVE = posts.c.status == "active"
-_OF_THIS_TEXT = (readings.c.post == posts.c.id) & (readings.c.digest == posts.c.digest)
+WHEN = sa.func.coalesce(posts.c.time, posts.c.added)
+ACTIVE = posts.c.status == "active"
+OF_THIS_TEXT = (readings.c.post == posts.c.id) & (readings.c.digest == posts.c.digest)
+_OVERRIDE = sa.select(overrides.c.sensitive).where(overrides.c.post == posts.c.id).correlate(posts)
+SENSITIVE = sa.func.coalesce(_OVERRIDE.scalar_subquery(), readings.c.sensitive)
 
 
 class PastPost(NamedTuple):
@@ -23,7 +26,7 @@ class PastPost(NamedTuple):
 
 
 def _is_due(reader: str) -> sa.ColumnElement[bool]:
-    return _ACTIVE & ~sa.exists().where(_OF_THIS_TEXT, readings.c.reader == reader)
+    return ACTIVE & ~sa.exists().where(OF_THIS_TEXT, readings.c.reader == reader)
 
 
 def count_due(connection: sa.Connection, reader: str) -> int:
@@ -32,20 +35,19 @@ def count_due(connection: sa.Connection, reader: str) -> int:
 
 def due_ids(connection: sa.Connection, reader: str) -> Sequence[str]:
     """The newest first, since those are the ones that people are viewing."""
-    query = sa.select(posts.c.id).where(_is_due(reader)).order_by(_WHEN.desc(), posts.c.id)
+    query = sa.select(posts.c.id).where(_is_due(reader)).order_by(WHEN.desc(), posts.c.id)
     return connection.scalars(query).all()
 
 
 def ordinary_ids(connection: sa.Connection, limit: int) -> Sequence[str]:
     """The newest posts that were read and aren't sensitive."""
-    query = sa.select(posts.c.id).where(_OF_THIS_TEXT, _ACTIVE, ~readings.c.sensitive)
-    return connection.scalars(query.order_by(_WHEN.desc(), posts.c.id).limit(limit)).all()
+    query = sa.select(posts.c.id).where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
+    return connection.scalars(query.order_by(WHEN.desc(), posts.c.id).limit(limit)).all()
 
 
-def fetch(connection: sa.Connection, ids: Sequence[str]) -> dict[str, sa.Row[Any]]:
+def fetch(connection: sa.Connection, ids: Sequence[str]) -> dict[str, Record]:
     return {
-        row.id: row
-        for row in connection.execute(posts.select().where(posts.c.id.in_(ids), _ACTIVE))
+        row.id: row for row in connection.execute(posts.select().where(posts.c.id.in_(ids), ACTIVE))
     }
 
 
@@ -54,9 +56,9 @@ def count_held_back(connection: sa.Connection, languages: Iterable[str]) -> dict
     query = (
         sa.select(readings.c.language, sa.func.count())
         .where(
-            _OF_THIS_TEXT,
-            _ACTIVE,
-            readings.c.sensitive,
+            OF_THIS_TEXT,
+            ACTIVE,
+            SENSITIVE,
             readings.c.language.not_in({*languages} - {"en"}),
         )
         .group_by(readings.c.language)
@@ -98,10 +100,10 @@ def _interests(reading: Reading) -> list[tuple[str, str]]:
 def past_posts(connection: sa.Connection, authors: Collection[str] | None) -> Iterator[PastPost]:
     """Read posts that aren't sensitive, by author and then oldest first."""
     query = (
-        sa.select(posts.c.author, _WHEN, posts.c.tags, readings.c.interests)
-        .where(_OF_THIS_TEXT, _ACTIVE, ~readings.c.sensitive)
+        sa.select(posts.c.author, WHEN, posts.c.tags, readings.c.interests)
+        .where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
         .where(posts.c.author.is_not(None) if authors is None else posts.c.author.in_(authors))
-        .order_by(posts.c.author, _WHEN)
+        .order_by(posts.c.author, WHEN)
     )
     for writer, time, tags, interests in connection.execute(query):
         yield PastPost(writer, time, tags or "", json.loads(interests))

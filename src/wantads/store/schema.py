@@ -4,9 +4,21 @@ Times are microseconds since 1970 in UTC, and money is in millionths of the curr
 There are no foreign keys, because tables may arrive in any order.
 """
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+)
 
-REVISION = "0001"
+from wantads.store.columns import Text, columns, key, required
+
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -17,6 +29,7 @@ changes = Table(
     metadata,
     Column("stamp", BigInteger, primary_key=True, autoincrement=False),
     Column("subject", Text, nullable=False),
+    Index("changes_by_subject", "subject", "stamp"),
 )
 ads = Table(
     "ads",
@@ -30,6 +43,7 @@ ads = Table(
     Column("added", BigInteger, nullable=False),
     Column("changed", BigInteger, nullable=False),
     Index("ads_by_change", "changed"),
+    Index("ads_by_campaign", "campaign"),
 )
 posts = Table(
     "posts",
@@ -43,9 +57,11 @@ posts = Table(
     Column("changed", BigInteger, nullable=False),
     Column("digest", Text, nullable=False),  # of the title and the text
     Column("title", Text),
-    Column("text", Text, nullable=False),  # last, so that SQLite reaches the rest without it
+    Column("text", Text, nullable=False),  # late, so that SQLite reaches the rest without it
+    Column("address", Text),  # the url in its one spelling
     Index("posts_by_author", "author"),
-    Index("posts_by_url", "url"),
+    Index("posts_by_address", "address"),
+    Index("posts_by_change", "changed"),
 )
 readings = Table(
     "readings",
@@ -70,6 +86,7 @@ members = Table(
     Column("attributes", Text),  # JSON
     Column("added", BigInteger, nullable=False),
     Column("changed", BigInteger, nullable=False),
+    Index("members_by_change", "changed"),
 )
 campaigns = Table(
     "campaigns",
@@ -82,6 +99,7 @@ campaigns = Table(
     Column("status", Text, nullable=False),
     Column("added", BigInteger, nullable=False),
     Column("changed", BigInteger, nullable=False),
+    *columns(Text, "authors tags"),
 )
 clicks = Table(
     "clicks",
@@ -101,3 +119,69 @@ visits = Table(
     sqlite_with_rowid=False,
 )
 EVENTS = ("clicks", "visits")
+MEMBER_COLUMNS = {
+    "members": ("id",),
+    "posts": ("author",),
+    "clicks": ("user",),
+    "visits": ("user", "visited"),
+    "picks": ("author",),
+}
+
+# A read post as vectors, and the ads that suit it as of a stamp. Both can be made again.
+briefs = Table(
+    "briefs",
+    metadata,
+    *key(Text, "post"),
+    *required(Text, "digest version"),
+    *required(BigInteger, "changed"),
+    *required(Double, "sensitivity"),
+    *columns(LargeBinary, "query"),
+    Index("briefs_by_change", "changed"),
+    Index("briefs_by_sensitivity", "sensitivity"),
+)
+shortlists = Table(
+    "shortlists",
+    metadata,
+    *key(Text, "post"),
+    *required(BigInteger, "stamp"),
+    *required(LargeBinary, "shortlist"),
+)
+overrides = Table("overrides", metadata, *key(Text, "post"), *required(Boolean, "sensitive"))
+picks = Table("picks", metadata, *key(Text, "author ad"), *required(BigInteger, "time"))
+blocks = Table("blocks", metadata, *key(Text, "scope place kind value"))
+images = Table(
+    "images",
+    metadata,
+    *key(Text, "ad"),
+    *required(Text, "name"),
+    *required(LargeBinary, "content"),
+    Index("images_by_name", "name"),
+)
+keys = Table(
+    "keys",
+    metadata,
+    *key(Text, "id"),
+    *required(Text, "name digest"),
+    *required(BigInteger, "created"),
+    *columns(BigInteger, "revoked"),
+)
+erased = Table("erased", metadata, *key(BigInteger, "member"))  # keyed hashes
+facts = Table("facts", metadata, *key(Text, "name"), *required(Text, "value"))
+experiments = Table(
+    "experiments",
+    metadata,
+    *key(Text, "name"),
+    *required(Text, "methods"),
+    *required(BigInteger, "started"),
+    *columns(BigInteger, "stopped"),
+)
+# Blind judging: each method's ads for a study's posts, the judges, and their marks.
+pooled = Table(
+    "pooled",
+    metadata,
+    *key(Text, "study post method"),
+    *key(Integer, "place"),
+    *required(Text, "ad title description"),
+)
+judges = Table("judges", metadata, *key(Text, "study judge"), *required(Text, "digest"))
+marks = Table("marks", metadata, *key(Text, "study judge post ad"), *required(Boolean, "welcome"))

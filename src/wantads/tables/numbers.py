@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
+from wantads.foundation.money import MICROS
 from wantads.tables.options import DecimalMark
 
-MICROS = 1_000_000
 _LARGEST = 10**12
 _AMOUNT = re.compile(
     r"(?P<before>[^\d.,()\-−]{0,5}?)\s*(?P<digits>[\d.,][\d.,'’\s]*(?:[eE][-+]?\d\d?)?)"
@@ -104,9 +104,3 @@ def micros_of(amount: Decimal) -> int:
     if abs(amount * MICROS - round(amount * MICROS)) > Decimal("0.001"):
         raise ValueError("has more than six decimal places")
     return round(amount * MICROS)
-
-
-def money_text(micros: int) -> str:
-    """At least two decimal places, and never exactly three, which could be read as thousands."""
-    decimals = f"{micros % MICROS:06d}".rstrip("0").ljust(2, "0")
-    return f"{micros // MICROS}.{decimals}{'0' * (len(decimals) == 3)}"

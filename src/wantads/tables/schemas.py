@@ -158,6 +158,8 @@ CAMPAIGNS = Schema(
         Column("start", "time", "start date,starts,start time,from"),
         Column("end", "end", "end date,ends,end time,until,to"),
         Column("frequency_cap", "count", "freq cap"),
+        Column("authors", "list", "target authors", longest=100_000),
+        Column("tags", "list", "target tags"),
         _STATUS,
     ),
 )

@@ -35,12 +35,23 @@ def write_table(rows: pl.DataFrame, path: Path) -> None:
             _write(rows, file, suffix_of(path))
 
 
+def csv_of(rows: pl.DataFrame, for_excel: bool = True) -> bytes:
+    buffer = io.BytesIO()
+    _without_formulas(rows).write_csv(buffer, include_bom=for_excel)
+    return buffer.getvalue()
+
+
+def _without_formulas(rows: pl.DataFrame) -> pl.DataFrame:
+    safe = rows.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
+    safe.columns = pl.Series(rows.columns).str.replace(_FORMULA, "'$1").to_list()
+    return safe
+
+
 def _write(rows: pl.DataFrame, file: IO[bytes], suffix: str) -> None:
     if suffix in (".csv", ".tsv"):
-        safe = rows.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
-        safe.columns = pl.Series(rows.columns).str.replace(_FORMULA, "'$1").to_list()
         # Without the BOM, Excel reads UTF-8 as a legacy code page.
-        safe.write_csv(file, separator="," if suffix == ".csv" else "\t", include_bom=True)
+        separator = "," if suffix == ".csv" else "\t"
+        _without_formulas(rows).write_csv(file, separator=separator, include_bom=True)
         return
     # The reader takes an escaping apostrophe off in every format, so a typed one needs another.
     rows = rows.with_columns(pl.col(pl.String).str.replace(r"^('+[-=+@])", "'$1"))

@@ -3,19 +3,17 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double
+
+from wantads.store.columns import Text, columns
 
 revision = "0001"
 down_revision = None
 
 
-def _columns(kind: Any, names: str, **options: Any) -> list[Column[Any]]:
-    return [Column(name, kind, **options) for name in names.split()]
-
-
-def _entity(name: str, *columns: Column[Any], last: tuple[Column[Any], ...] = ()) -> None:
-    stamps = _columns(BigInteger, "added changed", nullable=False)
-    op.create_table(name, Column("id", Text, primary_key=True), *columns, *stamps, *last)
+def _entity(name: str, *own: Column[Any], last: tuple[Column[Any], ...] = ()) -> None:
+    stamps = columns(BigInteger, "added changed", nullable=False)
+    op.create_table(name, Column("id", Text, primary_key=True), *own, *stamps, *last)
 
 
 def upgrade() -> None:
@@ -27,13 +25,13 @@ def upgrade() -> None:
     _entity(
         "ads",
         Column("title", Text, nullable=False),
-        *_columns(Text, "description url image keywords negative_keywords category campaign"),
+        *columns(Text, "description url image keywords negative_keywords category campaign"),
         Column("sensitive_ok", Boolean),
         Column("status", Text, nullable=False),
     )
     _entity(
         "posts",
-        *_columns(Text, "author url"),
+        *columns(Text, "author url"),
         Column("time", BigInteger),
         Column("tags", Text),
         Column("status", Text, nullable=False),
@@ -47,30 +45,30 @@ def upgrade() -> None:
         "members",
         Column("interests", Text),
         Column("joined", BigInteger),
-        *_columns(Boolean, "personalize minor"),
+        *columns(Boolean, "personalize minor"),
         Column("attributes", Text),
     )
     _entity(
         "campaigns",
-        *_columns(Text, "advertiser paid_by pricing"),
-        *_columns(BigInteger, "price budget daily_budget"),
+        *columns(Text, "advertiser paid_by pricing"),
+        *columns(BigInteger, "price budget daily_budget"),
         Column("share", Double),
-        *_columns(BigInteger, "view_goal start end frequency_cap"),
+        *columns(BigInteger, "view_goal start end frequency_cap"),
         Column("status", Text, nullable=False),
     )
     op.create_table(
         "readings",
         Column("post", Text, primary_key=True),
-        *_columns(Text, "digest reader language", nullable=False),
-        *_columns(Boolean, "read sensitive", nullable=False),
-        *_columns(Text, "interests reading", nullable=False),
+        *columns(Text, "digest reader language", nullable=False),
+        *columns(Boolean, "read sensitive", nullable=False),
+        *columns(Text, "interests reading", nullable=False),
     )
     for name, key, counted in (("clicks", "user ad", ""), ("visits", "user visited", "count")):
         op.create_table(
             name,
-            *_columns(Text, key, primary_key=True),
+            *columns(Text, key, primary_key=True),
             Column("time", BigInteger, primary_key=True),
-            *_columns(BigInteger, counted, nullable=False),
+            *columns(BigInteger, counted, nullable=False),
             sqlite_with_rowid=False,
         )
     op.create_index("ads_by_change", "ads", ["changed"])

@@ -1,0 +1,99 @@
+"""Load from wrk on the loopback address, and the sites that it is put on."""
+
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from common import posts_in
+
+import wantads
+from tests.servers import BROWSER, Server
+
+PAPERS_MEMBERS = 7166
+# With `follow` set, each reply's first link is requested next.
+_SCRIPT = """
+local posts, waiting = {%(posts)s}, {}
+local headers = {["Content-Type"] = "application/json", Authorization = "Bearer %(key)s"}
+request = function()
+  local link = table.remove(waiting)
+  if link then return wrk.format("GET", link, {["User-Agent"] = "%(browser)s"}) end
+  local body = '{"page":{"id":' .. posts[math.random(#posts)] .. '},"viewer":"u'
+  return wrk.format("POST", "/v1/decisions", headers,
+                    body .. math.random(%(members)d) - 1 .. '","count":3}')
+end
+if "%(follow)s" ~= "" then
+  response = function(status, _, body)
+    waiting[#waiting + 1] = body:match('(/v1/%(follow)s/[^"]+)')
+  end
+end
+"""
+
+
+class Load(NamedTuple):
+    rate: float
+    p99: float  # ms
+    failed: int
+
+    def __str__(self):
+        return f"{self.rate:>7,.0f} a second, p99 {self.p99:6.1f} ms, {self.failed} failed"
+
+
+def load(server, posts, members=PAPERS_MEMBERS, follow="", seconds=10, connections=16):
+    names = ",".join(json.dumps(json.dumps(post["id"])) for post in posts)
+    values = {"posts": names, "key": server.key, "browser": BROWSER}
+    with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
+        script.write(_SCRIPT % (values | {"members": members, "follow": follow}))
+        script.flush()
+        command = [
+            "wrk",
+            "-t1",
+            f"-c{connections}",
+            f"-d{seconds}s",
+            "--latency",
+            "--timeout",
+            "30s",
+        ]
+        printed = subprocess.check_output([*command, "-s", script.name, server.url], text=True)
+    latency, unit = re.search(r"99%\s+([\d.]+)(\w+)", printed).groups()
+    errors = " ".join(re.findall(r"(?:Socket errors|3xx responses):(.*)", printed))
+    return Load(
+        float(re.search(r"Requests/sec:\s+([\d.]+)", printed)[1]),
+        float(latency) * {"us": 0.001, "ms": 1, "s": 1000}[unit],
+        sum(map(int, re.findall(r"\d+", errors))),
+    )
+
+
+def warm_load(server, posts, **options):
+    load(server, posts, **options | {"seconds": 4})
+    return load(server, posts, **options)
+
+
+def empty_server():
+    folder = Path(__file__).resolve().parent
+    words = ["granian", "empty:app", "--interface", "asgi", "--working-dir", folder, "--workers", 2]
+    return Server(None, command=words)
+
+
+def served_site(folder, data, ads_file, clicks=None):
+    """Real ads in 50 campaigns and real posts, with synthetic clicks of the click paper's size."""
+    site, rng = wantads.Site(folder), np.random.default_rng(0)
+    prices = [{"pricing": "cpm", "price": 2}, {"pricing": "cpc", "price": 1}]
+    site.import_("campaigns", [{"id": f"c{n}"} | prices[n % 2] for n in range(50)])
+    ads = pl.read_csv(data / ads_file, infer_schema=False).select(
+        "id", "title", "description", "url"
+    )
+    site.import_("ads", ads.with_columns(campaign=pl.format("c{}", pl.int_range(pl.len()) % 50)))
+    site.import_("posts", posts_in(data, "intention"), read_for=0)
+    if clicks is None:
+        weights = 1 / (np.arange(len(ads)) + 30)
+        drawn = rng.choice(len(ads), 66 * PAPERS_MEMBERS, p=weights / weights.sum())
+        users = [f"u{n % PAPERS_MEMBERS}" for n in range(len(drawn))]
+        clicks = pl.DataFrame({"user": users, "ad": ads["id"][drawn]})
+    site.import_("clicks", clicks)
+    site.train()
+    return site

@@ -1,0 +1,1 @@
+"""What was sold: eligibility, pacing and billing. No I/O, and each refusal has a reason."""

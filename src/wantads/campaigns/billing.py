@@ -1,0 +1,157 @@
+"""Turns followed links into events: which count, which are invalid, and what each costs."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wantads.campaigns.pacing import fee_due
+from wantads.campaigns.terms import HOUSE, Campaign
+from wantads.foundation.settings import Settings
+from wantads.foundation.times import DAY, day_at
+
+LINK_LIFE = DAY
+FLOOD = "flood"
+
+
+class Ticket(NamedTuple):
+    """What a link carries. Links that are out must keep opening, so fields are only appended."""
+
+    expiry: int
+    ad: str
+    campaign: str
+    pricing: str
+    price: int
+    post: str
+    author: str
+    viewer: str  # only where they allow personalization
+    visitor: int  # a keyed hash, or 0 where the decision was for nobody in particular
+    method: str
+    experiment: str
+    model: int
+    position: int
+    page_fit: int  # in hundredths
+    viewer_fit: int
+    authors_lead: bool
+    picked: bool
+    flag: str  # "preview", or why nothing that follows from this decision is valid
+
+
+class Hit(NamedTuple):
+    """A request for a link."""
+
+    link: bytes
+    ticket: Ticket
+    kind: str  # view or click
+    time: int
+    address: int  # a keyed hash
+    invalid: str = ""
+
+
+class Event(NamedTuple):
+    number: int
+    link: bytes
+    kind: str
+    invalid: str
+    time: int
+    day: str
+    campaign: str
+    ad: str
+    post: str
+    author: str
+    viewer: str
+    visitor: int
+    method: str
+    experiment: str
+    model: int
+    position: int
+    page_fit: int
+    viewer_fit: int
+    authors_lead: bool
+    picked: bool
+    charge: int = 0
+    voided: str | None = None
+
+
+_CARRIED = [name for name in Ticket._fields if name in Event._fields and name != "visitor"]
+
+
+@dataclass
+class Books:
+    """The part of the ledger that some hits touch, read while no one else can write.
+
+    `sums` is keyed by a measure, a campaign, a day and a visitor. None stands for all of them.
+    """
+
+    campaigns: Mapping[str, Campaign]
+    settings: Settings
+    last_number: int
+    known: set[tuple[bytes, str, str]]  # link, kind, and why it was invalid
+    sums: Counter[tuple[str, str, str | None, int | None]]
+    entered: list[Event] = field(default_factory=list)
+
+    def enter(self, hit: Hit) -> str:
+        """Returns "counted", "repeated", or why the hit is invalid."""
+        invalid = hit.ticket.flag or hit.invalid or "expired" * (hit.time >= hit.ticket.expiry)
+        # A flood's link is used up. A crawler's or a prefetch's is left for the person.
+        if any((hit.link, hit.kind, reason) in self.known for reason in ("", FLOOD, invalid)):
+            return "repeated"
+        event = self._event(hit, invalid)
+        if not invalid:
+            charge = self._charge(hit)
+            if self._floods(event, charge):
+                event = event._replace(invalid=FLOOD)
+            else:
+                if hit.kind == "click":
+                    self.enter(hit._replace(kind="view"))
+                event = self._counted(event, charge)
+        self.known.add((hit.link, hit.kind, event.invalid))
+        self.last_number = max(self.last_number + 1, hit.time)
+        self.entered.append(event._replace(number=self.last_number))
+        return event.invalid or "counted"
+
+    def _event(self, hit: Hit, invalid: str) -> Event:
+        day = day_at(hit.time, self.settings.time_zone).name
+        carried = {name: getattr(hit.ticket, name) for name in _CARRIED}
+        visitor = hit.ticket.visitor or hit.address
+        return Event(0, hit.link, hit.kind, invalid, hit.time, day, visitor=visitor, **carried)
+
+    def _charge(self, hit: Hit) -> int:
+        """At the price that the decision was made on."""
+        key, pricing = hit.ticket.campaign, hit.ticket.pricing
+        if (pricing, hit.kind) in (("cpc", "click"), ("cpm", "view")):
+            return hit.ticket.price
+        campaign = self.campaigns.get(key, HOUSE)
+        if (pricing, campaign.pricing, hit.kind) != ("flat", "flat", "view"):
+            return 0
+        due = fee_due(campaign, self.sums["views", key, None, None] + 1, hit.time)
+        return max(due - self.sums["spend", key, None, None], 0)
+
+    def _floods(self, event: Event, charge: int) -> bool:
+        """Past a day's limit, or about to take more than half of a budget."""
+        limit = getattr(self.settings, f"{event.kind}s_per_visitor")
+        if self.sums[f"{event.kind}s", event.campaign, event.day, event.visitor] >= limit:
+            return True
+        return self.campaigns.get(event.campaign, HOUSE).pricing != "flat" and self._any_budget(
+            event,
+            event.visitor,
+            lambda spent, budget: spent * charge > 0 and spent + charge > budget / 2,
+        )
+
+    def _counted(self, event: Event, charge: int) -> Event:
+        if self._any_budget(event, None, lambda spent, budget: spent + charge > budget):
+            charge = 0
+        for day in (None, event.day):
+            for visitor in (None, event.visitor):
+                self.sums[f"{event.kind}s", event.campaign, day, visitor] += 1
+                self.sums["spend", event.campaign, day, visitor] += charge
+        return event._replace(charge=charge)
+
+    def _any_budget(
+        self, event: Event, visitor: int | None, test: Callable[[int, int], bool]
+    ) -> bool:
+        campaign = self.campaigns.get(event.campaign, HOUSE)
+        return any(
+            budget is not None and test(self.sums["spend", event.campaign, day, visitor], budget)
+            for day, budget in ((None, campaign.budget), (event.day, campaign.daily_budget))
+        )

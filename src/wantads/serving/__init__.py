@@ -1,0 +1,1 @@
+"""A site kept live in memory: its decisions, links and counting, whatever the transport."""

@@ -1,0 +1,214 @@
+"""The one way in for a decision and for a followed link, from Python, a command or HTTP."""
+
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from xxhash import xxh3_64_intdigest
+
+from wantads.campaigns.billing import LINK_LIFE, Hit, Ticket
+from wantads.engine.decision import Auction, Slot, Viewer
+from wantads.engine.explaining import explanation, public_why, why_not
+from wantads.engine.favourites import WISHES
+from wantads.engine.placement import NOTES, Placement
+from wantads.foundation.errors import NotFoundError
+from wantads.foundation.times import now
+from wantads.serving.links import Links
+from wantads.serving.messages import Decision, DecisionRequest, ServedAd, Visitor
+from wantads.serving.pages import address
+from wantads.serving.recorder import Decided, Recorder
+from wantads.serving.visitors import Address, household, is_crawler, parsed_address
+from wantads.serving.watch import Snapshot, Watch
+from wantads.sites.home import Home
+from wantads.store.access import fact
+from wantads.store.schema import ads
+from wantads.text.addresses import without_secrets
+
+PREVIEW = "preview"
+_NOBODY = Visitor()
+
+
+class Who(NamedTuple):
+    member: str
+    personal: bool  # whether anything of theirs may be used or kept
+    key: int  # for limits and caps, or 0
+    crawler: bool
+
+
+class Desk:
+    def __init__(
+        self,
+        home: Home,
+        reads_posts: bool = True,
+        clock: Callable[[], int] = now,
+        seed: int | None = None,
+    ) -> None:
+        self.home, self.clock, self._rng = home, clock, Random(seed)
+        home.database.keep_open()
+        home.ledger.keep_open()
+        with home.database.reading() as connection:
+            self.links = Links(fact(connection, "link secret"))
+            self.token_secret = fact(connection, "token secret")
+        self.watch = Watch(home, clock, reads_posts)
+        self.recorder = Recorder(home, lambda: self.watch.snapshot.market.settings)
+
+    def refresh(self) -> None:
+        self.watch.restock()
+        self.watch.follow()
+
+    def decide(
+        self,
+        request: DecisionRequest,
+        base_url: str,
+        *,
+        wait: bool = True,
+        hurried: bool = False,
+        method: str | None = None,
+    ) -> Decision:
+        """Unless it may `wait`, it raises NotReadyError where something must first be loaded.
+
+        When `hurried`, a member's changes since the last training are passed over.
+        """
+        snapshot = self.watch.snapshot
+        who = self._who(request, snapshot)
+        preview = request.preview
+        if preview is None:
+            preview = request.explain or request.why_not is not None
+        experiment = None if preview or method else snapshot.tables.experiments
+        if experiment:
+            draw = f"{experiment.name} {who.key or self._rng.random()}".encode()
+            method = experiment.methods[xxh3_64_intdigest(draw) % len(experiment.methods)]
+        method = method or "best"
+        page = snapshot.stock.pages.placement(request.page, method, wait)
+        auction = self._auction(snapshot, page, who, method, wait, hurried)
+        slots = (auction.at_random if method == "random" else auction.decide)(
+            request.count, self._rng
+        )
+        model = snapshot.stock.learned.model
+        shared = (
+            page.post,
+            page.author,
+            who.member if who.personal else "",
+            who.key,
+            method,
+            experiment.name if experiment else "",
+            model.stamp if model else 0,
+        )
+        flag = PREVIEW if preview else "crawler" if who.crawler else ""
+        served = [
+            self._served(snapshot, auction, slot, place, shared, flag, base_url, request.explain)
+            for place, slot in enumerate(slots)
+        ]
+        if not flag:
+            self._note(snapshot, request, page, who, slots)
+        missing = request.why_not and why_not(auction, slots, request.why_not)
+        return Decision(served, preview, method, NOTES.get(page.state), missing)
+
+    def hit(self, token: str, kind: str, origin: Address | None, invalid: str) -> Hit:
+        name, ticket = self.links.open(token)
+        pseudonym = self.watch.snapshot.tables.erased.pseudonyms("address", household(origin))
+        return Hit(name, ticket, kind, self.clock(), pseudonym, invalid)
+
+    def known_url(self, ad: str) -> str | None:
+        catalog = self.watch.snapshot.stock.catalog
+        row = catalog.ids.row(ad)
+        return catalog.creative(row).ad.url if row >= 0 and catalog.servable[row] else None
+
+    def stored_url(self, ad: str) -> str:
+        """A link outlives its ad's pause or retirement."""
+        with self.home.database.reading() as connection:
+            url = connection.scalar(sa.select(ads.c.url).where(ads.c.id == ad))
+        if not url:
+            raise NotFoundError("This ad no longer leads anywhere.")
+        return str(url)
+
+    def _who(self, request: DecisionRequest, snapshot: Snapshot) -> Who:
+        visitor, erased = request.visitor or _NOBODY, snapshot.tables.erased
+        member, key = request.viewer or "", 0
+        if member and (key := erased.pseudonyms("member", member)) in erased.members:
+            member, key = "", 0
+        if not key and visitor.id:
+            key = erased.pseudonyms("visitor", visitor.id)
+        elif not key and visitor.ip:
+            key = erased.pseudonyms("address", household(parsed_address(str(visitor.ip))))
+        refuses = visitor.gpc or visitor.consent is False
+        personal = bool(member) and not refuses and snapshot.consent.allows(member)
+        crawler = visitor.user_agent is not None and is_crawler(visitor.user_agent)
+        return Who(member, personal, key, crawler)
+
+    def _auction(
+        self, snapshot: Snapshot, page: Placement, who: Who, method: str, wait: bool, hurried: bool
+    ) -> Auction:
+        tastes, is_author = snapshot.stock.tastes, who.member == page.author != ""
+        by_taste = method == "best" and not page.guarded
+        viewer = Viewer(
+            bool(who.member),
+            is_author or not who.personal,
+            tastes.fits(who.member, wait, hurried) if by_taste and who.personal else {},
+            snapshot.views_today.get(who.key, {}) if who.member else {},
+        )
+        profile = {}
+        if by_taste and _has_profile(page.author, snapshot) and (who.personal or not is_author):
+            lasting = tastes.fits(page.author, wait, hurried).items()
+            profile = {row: fit for row, (fit, reason) in lasting if reason == WISHES}
+        return Auction(snapshot.market, page, viewer, profile)
+
+    def _served(
+        self,
+        snapshot: Snapshot,
+        auction: Auction,
+        slot: Slot,
+        place: int,
+        shared: tuple[str, str, str, int, str, str, int],
+        flag: str,
+        base_url: str,
+        explain: bool,
+    ) -> ServedAd:
+        ad, campaign = slot.creative.ad, slot.campaign
+        terms = ad.id, campaign.id, campaign.pricing, campaign.unit_price
+        fits = round(100 * slot.page_fit), round(100 * slot.viewer_fit)
+        known = place, *fits, auction.authors_lead, slot.picked
+        token = self.links.seal(
+            Ticket._make((self.clock() + LINK_LIFE, *terms, *shared, *known, flag))
+        )
+        unnamed = snapshot.market.settings.name if campaign.pricing == "house" else campaign.id
+        advertiser, image = campaign.advertiser or unnamed, snapshot.tables.images.get(ad.id)
+        return ServedAd(
+            ad.id,
+            ad.title,
+            ad.description,
+            advertiser,
+            campaign.paid_by or advertiser,
+            f"{base_url}/v1/view/{token}",
+            f"{base_url}/v1/click/{token}",
+            public_why(auction, slot),
+            image and f"{base_url}/v1/images/{image}",
+            explanation(auction, slot, place) if explain else None,
+        )
+
+    def _note(
+        self,
+        snapshot: Snapshot,
+        asked: DecisionRequest,
+        page: Placement,
+        who: Who,
+        slots: list[Slot],
+    ) -> None:
+        # Reading a sensitive post says too much about the reader to be kept.
+        visits = who.personal and who.member != page.author and not page.guarded
+        visiting = who.member if visits and _has_profile(page.author, snapshot) else ""
+        url = asked.page.url if asked.page and page.state == "unknown" else None
+        shown = [(slot.campaign.id, slot.creative.ad.id) for slot in slots]
+        unknown = without_secrets(address(url)) if url else ""
+        self.recorder.note(
+            Decided(
+                snapshot.day.name, page.post, page.author, asked.count, shown, visiting, unknown
+            )
+        )
+
+
+def _has_profile(member: str, snapshot: Snapshot) -> bool:
+    return (
+        bool(member) and snapshot.consent.allows(member) and snapshot.tables.erased.spares(member)
+    )

@@ -1,0 +1,119 @@
+"""Starts the workers, and runs the keeper beside them."""
+
+import logging
+import os
+import socket
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import partial
+from http.client import HTTPConnection, HTTPException
+from importlib import import_module
+from pathlib import Path
+from time import sleep
+from typing import Any
+
+from wantads.foundation.errors import InputError
+from wantads.foundation.files import PathLike
+from wantads.foundation.parallel import thread_count
+from wantads.serving.keeper import Keeper
+from wantads.serving.logs import LOGGING
+from wantads.serving.loops import repeat
+from wantads.sites.home import Home
+from wantads.sites.inventory import site_catalog
+from wantads.sites.models import load_serving_model
+from wantads.store.models import current_model
+
+MOST_WORKERS = 256
+METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_APPLICATION = "wantads.web.app"  # loaded by name, and in the workers alone
+
+
+def serve(
+    home: Home,
+    host: str,
+    port: int,
+    workers: int | None,
+    access_log: bool,
+    demo: bool = False,
+    on_start: Callable[[str], object] = lambda url: None,
+) -> None:
+    """Returns when the server is stopped."""
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+    from granian.server import Server
+
+    workers = min(thread_count(), 4) if workers is None else workers
+    if not 1 <= workers <= MOST_WORKERS:
+        raise InputError(f"--workers is {workers}. Give 1 to {MOST_WORKERS}.")
+    address = _free_address(host, port)
+    # Whatever would stop a worker is reported here, once and plainly.
+    home.database.keep_open()
+    home.ledger.keep_open()
+    site_catalog(home.database, home.cache)
+    load_serving_model(current_model(home.folder))
+    stop, keeper = threading.Event(), Keeper(home)
+    with home.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
+        os.environ[METRICS_FOLDER] = metrics
+        server = Server(
+            "wantads",
+            address,
+            port,
+            interface=Interfaces.ASGI,
+            workers=workers,
+            websockets=False,
+            respawn_failed_workers=True,
+            workers_kill_timeout=10,
+            log_level=LogLevels.warning,
+            log_dictconfig=LOGGING,
+        )
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        logging.getLogger("wantads").info("Serving %s with %d workers.", url, workers)
+        threads = [repeat(job, 0.2, stop) for job in (keeper.read, keeper.match)]
+        threads += [repeat(job, 1, stop) for job in (keeper.prune, keeper.train)]
+        threading.Thread(
+            target=_when_listening, args=(address, port, partial(on_start, url)), daemon=True
+        ).start()
+        try:
+            loader = partial(_load, home.folder, home.encoder, access_log, demo)
+            server.serve(target_loader=loader, wrap_loader=False)
+        finally:
+            stop.set()
+            for thread in threads:
+                thread.join(5)
+            keeper.stop()
+            del os.environ[METRICS_FOLDER]
+
+
+def _load(folder: Path, encoder: PathLike | None, access_log: bool, demo: bool) -> Any:
+    return import_module(_APPLICATION).create_app(folder, encoder, access_log)
+
+
+def _free_address(host: str, port: int) -> str:
+    """The workers share their port, so a second server would join the first without an error."""
+    if not 0 < port < 65536:
+        raise InputError(f"--port is {port}. Give 1 to 65535.")
+    try:
+        family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(place[:2], family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(
+            f"{host}:{port} can't be used: {cause}. Choose another --port or --host."
+        ) from None
+    return str(place[0])
+
+
+def _when_listening(address: str, port: int, then: Callable[[], object]) -> None:
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        connection = HTTPConnection(local, port, timeout=120)
+        try:
+            connection.request("GET", "/health")
+            connection.getresponse()
+            then()
+            return
+        except (OSError, HTTPException):
+            sleep(0.1)
+        finally:
+            connection.close()

@@ -1,0 +1,75 @@
+"""Who is behind a request: a crawler or a person, at which address, and signed in as whom."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+import jwt
+from crawlerdetect import CrawlerDetect
+
+from wantads.foundation.errors import InputError
+from wantads.foundation.times import SECOND
+
+Address = IPv4Address | IPv6Address
+_PREFETCH_HEADERS = ("sec-purpose", "purpose", "x-purpose", "x-moz")
+
+
+@lru_cache(maxsize=4096)
+def is_crawler(user_agent: str) -> bool:
+    return not user_agent.strip() or bool(CrawlerDetect().is_crawler(user_agent[:300]))
+
+
+def invalid_request(method: str, headers: Mapping[str, str]) -> str:
+    """Why a request for a link is not a person's view or click, or ""."""
+    purposes = " ".join(headers.get(name, "") for name in _PREFETCH_HEADERS).lower()
+    if method == "HEAD":
+        return "head"
+    if any(word in purposes for word in ("prefetch", "prerender", "preview")):
+        return "prefetch"
+    return "crawler" if is_crawler(headers.get("user-agent", "")) else ""
+
+
+def household(address: Address | None) -> str:
+    """One person has a whole IPv6 network to choose addresses from."""
+    if isinstance(address, IPv6Address):
+        return address.packed[:8].hex()
+    return str(address)
+
+
+@lru_cache(maxsize=4096)
+def parsed_address(text: str) -> Address | None:
+    """Some proxies add the port."""
+    text = text.strip()
+    host = text[1:].partition("]")[0] if text.startswith("[") else text
+    try:
+        found = ip_address(host.partition(":")[0] if host.count(":") == 1 else host)
+    except ValueError:
+        return None
+    return getattr(found, "ipv4_mapped", None) or found
+
+
+@lru_cache(maxsize=4096)
+def is_proxy(address: Address | None, proxies: tuple[str, ...]) -> bool:
+    return address is not None and any(address in ip_network(p, strict=False) for p in proxies)
+
+
+def client_address(peer: str, forwarded: str, proxies: tuple[str, ...]) -> Address | None:
+    """The nearest hop that isn't a trusted proxy. Whatever precedes it, the client could forge."""
+    found = parsed_address(peer)
+    for hop in reversed(forwarded.split(",") if forwarded else ()):
+        if not is_proxy(found, proxies):
+            break
+        found = parsed_address(hop[:64])
+    return found
+
+
+def member_token(secret: str, member: str, expiry: int) -> str:
+    return jwt.encode({"sub": member, "exp": expiry // SECOND}, secret, "HS256")
+
+
+def member_of(token: str, secret: str) -> str:
+    try:
+        needed: jwt.types.Options = {"require": ["sub", "exp"], "verify_sub": False}
+        return str(jwt.decode(token, secret, ["HS256"], needed, leeway=60)["sub"])
+    except jwt.PyJWTError as error:
+        raise InputError(f"The member's token was ignored: {error}.") from None

@@ -1,0 +1,101 @@
+"""A member's rights: a copy of their data, and its erasure."""
+
+import secrets
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from wantads.sites import exporting
+from wantads.sites.home import Home
+from wantads.sites.profiles import members_of
+from wantads.store import ledger_schema, schema
+from wantads.store.access import Pseudonyms
+from wantads.store.catalogue import table_frame
+from wantads.store.database import Database, record_change
+from wantads.store.events import stretches
+from wantads.store.ledger_schema import events, page_visits, totals
+from wantads.store.rules import picks_of
+from wantads.store.schema import blocks, posts
+from wantads.store.statements import add_to, insert_rows
+from wantads.tables.schemas import schema_named
+
+_OF_A_POST = ("readings", "briefs", "shortlists", "overrides", "pooled", "marks")
+
+
+@dataclass(frozen=True)
+class Erasure:
+    member: str
+    deleted: dict[str, int]  # rows, by table
+    events: int  # which no longer name them
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def member_data(home: Home, member: str) -> dict[str, Any]:
+    """Who visited them, or saw ads on their pages, is other people's data and is left out."""
+    found: dict[str, Any] = {"member": member}
+    with home.database.reading() as connection:
+        for name in ("members", "posts", "clicks", "visits"):
+            own = schema.metadata.tables[name].c[schema.MEMBER_COLUMNS[name][0]] == member
+            rows = table_frame(connection, name, exporting.stored_names(schema_named(name)), own)
+            found[name] = exporting.exported(rows, schema_named(name)).to_dicts()
+        found["picks"] = picks_of(connection, member)
+        blocked = sa.select(blocks.c.kind, blocks.c.value).filter_by(scope="author", place=member)
+        found["blocks"] = [row._asdict() for row in connection.execute(blocked)]
+        found["profile"] = asdict(members_of(connection, home.settings, [member]).profile(member))
+        visitor = Pseudonyms.of(connection)("member", member)
+    with home.ledger.reading() as connection:
+        found["events"] = exporting.raw_events(connection, events.c.visitor == visitor).to_dicts()
+        visited = connection.execute(page_visits.select().where(page_visits.c.user == member))
+        found["page_visits"] = [row._asdict() for row in visited]
+    return found
+
+
+def erase(home: Home, member: str) -> Erasure:
+    """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
+    with home.database.writing() as connection:
+        visitor = Pseudonyms.of(connection)("member", member)
+        insert_rows(connection, schema.erased, [(visitor,)], "NOTHING")
+        deleted = _delete_rows(connection, member)
+        for subject in ("erased", "members", "posts", "rules"):
+            record_change(connection, subject)
+    anonymized = _anonymize(home.ledger, member, visitor)
+    home.database.drop_history()
+    home.ledger.drop_history()
+    return Erasure(member, deleted, anonymized)
+
+
+def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
+    tables, theirs = schema.metadata.tables, sa.select(posts.c.id).where(posts.c.author == member)
+    for name in _OF_A_POST:
+        connection.execute(tables[name].delete().where(tables[name].c.post.in_(theirs)))
+    on_their_posts = (blocks.c.scope == "post") & blocks.c.place.in_(theirs)
+    on_their_pages = (blocks.c.scope == "author") & (blocks.c.place == member)
+    connection.execute(blocks.delete().where(on_their_posts | on_their_pages))
+    return {
+        name: connection.execute(
+            tables[name].delete().where(sa.or_(*(tables[name].c[c] == member for c in columns)))
+        ).rowcount
+        for name, columns in schema.MEMBER_COLUMNS.items()
+    }
+
+
+def _anonymize(ledger: Database, member: str, visitor: int) -> int:
+    """Events stay, so that totals add up and no link counts again, but under a random visitor."""
+    stranger, changed = secrets.randbits(62), 0
+    for connection, stretch in stretches(ledger):
+        own = events.update().where(stretch, events.c.visitor == visitor)
+        changed += connection.execute(own.values(viewer="", visitor=stranger)).rowcount
+        on_their_pages = events.update().where(stretch, events.c.author == member)
+        changed += connection.execute(on_their_pages.values(author="", post="")).rowcount
+    with ledger.writing() as connection:
+        for table in (ledger_schema.visitors, ledger_schema.subjects):
+            connection.execute(table.update().filter_by(visitor=visitor).values(visitor=stranger))
+        named = (page_visits.c.user == member) | (page_visits.c.visited == member)
+        connection.execute(page_visits.delete().where(named))
+        taken = totals.delete().where(totals.c.author == member).returning(*totals.c)
+        for row in connection.execute(taken).all():
+            add_to(connection, totals, {(*row[:3], "", ""): row[5:]})
+    return changed

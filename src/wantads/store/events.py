@@ -1,0 +1,75 @@
+"""Reads and prunes the ledger's raw events."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from wantads.foundation.times import Day
+from wantads.store.database import Database
+from wantads.store.ledger_schema import events, page_visits, subjects, unknown_urls, visitors
+from wantads.store.statements import total
+
+COUNTED = (events.c.invalid == "") & events.c.voided.is_(None)
+_STRETCH = 50_000  # events in one transaction, so that billing never waits long
+_URLS_KEPT = 2000
+
+
+def between(first: Day | None, last: Day | None) -> list[sa.ColumnElement[bool]]:
+    later = [events.c.number >= first.start, events.c.day >= first.name] if first else []
+    return [*later, events.c.day <= last.name] if last else later
+
+
+def stretches(
+    ledger: Database, before: int | None = None
+) -> Iterator[tuple[sa.Connection, sa.ColumnElement[bool]]]:
+    """All events, or the older ones, a write transaction for each stretch of them."""
+    start: int | None = 0
+    limit = [events.c.number < before] if before else []
+    while start is not None:
+        with ledger.writing() as connection:
+            rest = sa.and_(events.c.number >= start, *limit)
+            following = sa.select(events.c.number).where(rest).order_by(events.c.number)
+            start = connection.scalar(following.offset(_STRETCH).limit(1))
+            yield connection, rest if start is None else rest & (events.c.number < start)
+
+
+def prune(ledger: Database, kept_from: Day, running: str) -> int:
+    """Delete what is past its retention, and return the number of events. Totals stay."""
+    deleted = sum(
+        connection.execute(events.delete().where(stretch)).rowcount
+        for connection, stretch in stretches(ledger, kept_from.start)
+    )
+    with ledger.reading() as connection:
+        finished = set(connection.scalars(sa.select(subjects.c.experiment).distinct())) - {running}
+        for name in list(finished):
+            if connection.scalar(sa.select(sa.exists().where(events.c.experiment == name))):
+                finished.remove(name)
+    with ledger.writing() as connection:
+        for table in (visitors, page_visits):
+            connection.execute(table.delete().where(table.c.day < kept_from.name))
+        connection.execute(subjects.delete().where(subjects.c.experiment.in_(finished)))
+        commonest = sa.select(unknown_urls.c.address).order_by(unknown_urls.c.count.desc())
+        connection.execute(
+            unknown_urls.delete().where(unknown_urls.c.address.not_in(commonest.limit(_URLS_KEPT)))
+        )
+    return deleted
+
+
+def members_clicks() -> sa.Select[Any]:
+    chosen = sa.select(events.c.viewer.label("user"), events.c.ad, events.c.time)
+    return chosen.where(COUNTED, events.c.kind == "click", events.c.viewer != "")
+
+
+def shown_groups(connection: sa.Connection, most: int) -> sa.Select[Any]:
+    """The default method's latest views and clicks, grouped by what the decision knew."""
+    latest = sa.select(events.c.number).order_by(events.c.number.desc()).offset(most).limit(1)
+    tenths = [((events.c[name] + 5) // 10).label(name) for name in ("page_fit", "viewer_fit")]
+    alike = events.c.ad, events.c.position, *tenths, events.c.authors_lead, events.c.picked
+    counts = (
+        total(sa.case((events.c.kind == kind, 1), else_=0)).label(f"{kind}s")
+        for kind in ("view", "click")
+    )
+    recent = events.c.number > (connection.scalar(latest) or 0)
+    query = sa.select(*alike, *counts).where(recent, COUNTED, events.c.method == "best")
+    return query.group_by(*(sa.text(str(place + 1)) for place in range(len(alike))))

@@ -1,0 +1,1 @@
+"""HTTP: thin adapters over the front door and the desk."""

@@ -1,0 +1,78 @@
+"""Puts one worker's ASGI application together."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from starlette.types import ASGIApp
+
+from wantads.foundation.files import PathLike
+from wantads.foundation.version import __version__
+from wantads.site import Site
+from wantads.web import deciding, managing, tables
+from wantads.web.gate import Gate
+from wantads.web.rendering import page
+from wantads.web.replies import EXPECTED, PROBLEMS, json_reply, status_and_problem
+from wantads.web.worker import Worker
+
+log = logging.getLogger("wantads")
+
+
+def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGIApp:
+    worker = Worker(Site(folder, encoder=encoder))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        worker.start()
+        yield
+        worker.stop()
+
+    # FastAPI's own pages load scripts from a CDN.
+    app = FastAPI(
+        title="wantads",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=PROBLEMS,
+        exception_handlers=dict.fromkeys(EXPECTED, _refused),
+    )
+    app.state.worker = worker
+    # The busiest come first, since routes are tried in order.
+    for router in (deciding.keyed, deciding.public, managing.router, tables.router):
+        app.include_router(router)
+    app.add_api_route("/docs", _manual, include_in_schema=False)
+    _describe_keys(app)
+    return Gate(app, worker, access_log)
+
+
+async def _refused(request: Request, error: Exception) -> Response:
+    status, problem = status_and_problem(error)
+    if status == 503:
+        log.error("%s", error)
+    headers = deciding.ANY_ORIGIN | dict(getattr(error, "headers", None) or {})
+    return json_reply(problem, status, headers)
+
+
+def _describe_keys(app: FastAPI) -> None:
+    """The gate checks keys, so FastAPI doesn't know of them."""
+    generate = app.openapi
+
+    def described() -> dict[str, Any]:
+        spec = generate()
+        spec["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        for operation in (each for path in spec["paths"].values() for each in path.values()):
+            operation["security"] = (
+                [] if operation["tags"] == deciding.public.tags else [{"key": []}]
+            )
+        return spec
+
+    app.openapi = described  # type: ignore[method-assign]
+
+
+def _manual(request: Request) -> Response:
+    return page("api", spec=request.app.openapi())

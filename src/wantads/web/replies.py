@@ -1,0 +1,48 @@
+"""JSON replies, and the one shape of an error."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from wantads.foundation.errors import InputError, NotFoundError, WantadsError
+from wantads.serving.messages import complaint
+
+NO_STORE = {"Cache-Control": "no-store"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    error: str
+    field: str | None = None
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request is at fault, as the message says."},
+    503: {"model": Problem, "description": "The store can't be used just now. Try again."},
+}
+EXPECTED = (HTTPException, RequestValidationError, ValidationError, WantadsError)
+
+
+def json_reply(
+    content: object, status: int = 200, headers: Mapping[str, str] = NO_STORE
+) -> Response:
+    return Response(msgspec.json.encode(content), status, headers, "application/json")
+
+
+def status_and_problem(error: Exception) -> tuple[int, Problem]:
+    if isinstance(error, RequestValidationError | ValidationError):
+        field, message = complaint(error.errors()[0])
+        return 422, Problem(message, field)
+    if isinstance(error, HTTPException):
+        return error.status_code, Problem(error.detail)
+    if isinstance(error, InputError):
+        text = str(error).encode(errors="replace").decode()
+        return 404 if isinstance(error, NotFoundError) else 422, Problem(text)
+    # The cause names files and hosts, so it goes to the log alone.
+    return 503, Problem("The site's store or model can't be used just now. Nothing was recorded.")

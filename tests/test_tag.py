@@ -1,0 +1,149 @@
+"""The tag in real Chromium, on another origin and under a strict content security policy."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import wantads
+from tests.servers import POSTS, Server, soon, stock
+
+MARKUP = '<img src=x onerror="document.title=1"> tents'
+LISTEN = """window.heard = [];
+for (const name of ["filled", "unfilled", "viewed"])
+  addEventListener("wantads:" + name, (event) => heard.push(name + " " + event.target.id));
+addEventListener("securitypolicyviolation", (event) => heard.push("violation"));"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    site = wantads.Site(tmp_path_factory.mktemp("tagged") / "site")
+    campaign = {
+        "id": "c",
+        "advertiser": "Acme",
+        "paid_by": "Acme Holdings",
+        "pricing": "cpc",
+        "price": 1,
+    }
+    stock(site, [campaign], [post | {"url": f"/{post['id']}"} for post in POSTS])
+    site.import_("members", [{"id": "fan", "interests": "piano"}])
+    site.train()
+    with Server(site, workers=1) as started:
+        site.change("ads", "tent", {"description": MARKUP, "url": f"{started.url}/health"})
+        soon(lambda: MARKUP in [ad["description"] for ad in started.ads("camp", count=3)])
+        yield started
+
+
+@pytest.fixture
+def visit(server, tab):
+    class Blog(BaseHTTPRequestHandler):
+        body = ""
+
+        def do_GET(self):
+            hosts = "; ".join(f"{kind}-src {server.url}" for kind in ("script", "connect", "img"))
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.send_header(
+                "Content-Security-Policy",
+                f"default-src 'none'; {hosts}; require-trusted-types-for 'script'",
+            )
+            self.end_headers()
+            self.wfile.write(Blog.body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    def visited(path, slots='<div data-wantads id="a"></div>', member=""):
+        script = f'<script async src="{server.url}/tag.js" data-member="{member}"></script>'
+        Blog.body = f"<!doctype html><title>Blog</title>{script}<h1>A post</h1>{slots}"
+        tab.goto(f"http://127.0.0.1:{blog.server_port}{path}")
+        heard(tab, 1)
+        return tab
+
+    tab.add_init_script(LISTEN)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Blog) as blog:
+        threading.Thread(target=blog.serve_forever, daemon=True).start()
+        yield visited
+        blog.shutdown()
+
+
+def heard(tab, count):
+    soon(lambda: tab.evaluate("heard.length") >= count)
+    return tab.evaluate("heard")
+
+
+def counted(server):
+    [row] = server.site.report()
+    return row.views, row.clicks
+
+
+def test_slots_share_one_request_and_a_click_is_counted(server, visit, tab):
+    requests, (views, clicks) = [], counted(server)
+    tab.on("request", lambda request: requests.append(request.url))
+    visit(
+        "/camp?utm_source=feed", "".join(f'<div data-wantads id="{name}"></div>' for name in "ab")
+    )
+    assert sorted(heard(tab, 4)) == ["filled a", "filled b", "viewed a", "viewed b"]
+    assert sum(url.endswith("/v1/tag") for url in requests) == 1
+    assert len(set(tab.locator(".wantads-title").all_inner_texts())) == 2
+    assert (
+        tab.locator(".wantads-label").first.inner_text() == "Ad · Acme · Paid for by Acme Holdings"
+    )
+    assert MARKUP in tab.locator(".wantads-text").all_inner_texts()
+    assert "Chosen to suit this page." in tab.locator(".wantads-why").first.text_content()
+    assert (
+        tab.evaluate("getComputedStyle(document.querySelector('.wantads-ad')).borderTopWidth")
+        == "1px"
+    )
+    assert tab.evaluate("[document.title, localStorage.length, sessionStorage.length]") == [
+        "Blog",
+        0,
+        0,
+    ]
+    link = tab.locator("a", has_text="Fellside")
+    assert link.get_attribute("rel") == "sponsored nofollow noopener"
+    link.click()
+    tab.wait_for_url("**/health")
+    soon(lambda: counted(server) == (views + 2, clicks + 1))
+    assert tab.context.cookies() == []
+    assert len(server.get("/tag.js").body) < 5000
+
+
+def test_a_view_needs_an_unbroken_second_on_screen_in_a_visible_tab(visit):
+    tab = visit("/camp", "<br>" * 200 + '<div data-wantads id="a"></div>')
+    # Timed inside the page, so that a busy machine can't stretch a glance into a view.
+    glance = """async () => {
+      const wait = (ms) => new Promise((done) => setTimeout(done, ms));
+      for (let i = 0; i < 3; i++) {
+        a.scrollIntoView(); await wait(400); scrollTo(0, 0); await wait(300);
+      }
+      Object.defineProperty(document, "hidden", { value: true, configurable: true });
+      a.scrollIntoView();
+      await wait(1500);
+    }"""
+    tab.evaluate(glance)
+    assert tab.evaluate("heard") == ["filled a"]
+    tab.evaluate("delete document.hidden; document.dispatchEvent(new Event('visibilitychange'))")
+    assert heard(tab, 2) == ["filled a", "viewed a"]
+
+
+def test_a_signed_token_names_the_member_and_a_forged_one_does_not(server, visit, tab):
+    token = server.site.token("fan")
+    assert "Piano" in visit("/plain", member=token).locator("#a").inner_text()
+    for other in (token[:-4] + "AAAA", server.site.token("fan", hours=-1), "fan"):
+        assert heard(visit("/plain", member=other), 1) == ["unfilled a"]
+    tab.set_extra_http_headers({"Sec-GPC": "1"})
+    assert heard(visit("/plain", member=token), 1) == ["unfilled a"]
+
+
+def test_an_unfilled_slot_and_a_dead_server_leave_the_page_as_it_was(visit, tab):
+    slot = '<div data-wantads id="a">Another network</div>'
+    assert heard(visit("/sad", slot), 1) == ["unfilled a"]
+    errors = []
+    tab.on("pageerror", lambda error: errors.append(error))
+    tab.route("**/v1/tag", lambda route: route.abort())
+    assert heard(visit("/camp", slot), 1) == ["unfilled a"]
+    assert (tab.locator("body").inner_text().split(), errors) == (
+        ["A", "post", "Another", "network"],
+        [],
+    )
