@@ -17,7 +17,7 @@ from wantads.serving.desk import Desk
 from wantads.serving.messages import DecisionRequest
 
 ZONE, FIRST, LAST = "Europe/Berlin", "2026-03-25", "2026-03-31"  # the clocks change on the 29th
-REQUESTS_A_DAY, STEP = 40_000, DAY // 288
+REQUESTS_A_DAY, STEP = 40_000, DAY // 1440
 PACED = {
     "cpm": {"pricing": "cpm", "price": 100, "budget": 700},
     "cpc": {"pricing": "cpc", "price": 3, "budget": 600},

@@ -149,7 +149,7 @@ def test_saved_learners_answer_as_scikit_learn_does():
     scores = rng.random((2000, 3)).astype(np.float32)
     clicked = rng.random(2000) < scores[:, 0] * scores[:, 1]
     standard = (scores - scores.mean(axis=0)) / scores.std(axis=0)
-    expected = LogisticRegression().fit(standard, clicked).decision_function(standard)
+    expected = LogisticRegression(tol=1e-8).fit(standard, clicked).decision_function(standard)
     np.testing.assert_allclose(
         learners.fit_linear("lr", scores, clicked)(scores), expected, atol=1e-3
     )

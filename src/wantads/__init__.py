@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from wantads.engine.recommending import Recommendations, RecommendedAd
     from wantads.evaluation.report import Report
     from wantads.experiments import (
+        evaluate_clicks,
         evaluate_matching,
         evaluate_reading,
         fit_classifiers,
         label_intention,
         label_sentiment,
     )
+    from wantads.foundation.parallel import cluster
     from wantads.matching.choices import MatchedAd, Matches
     from wantads.reading.results import Reading, Sentence, Target
     from wantads.serving.messages import Decision, ServedAd
@@ -34,8 +36,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "api": "Matcher match read",
     "evaluation.report": "Report",
-    "experiments": "evaluate_matching evaluate_reading fit_classifiers label_intention "
-    "label_sentiment",
+    "experiments": "evaluate_clicks evaluate_matching evaluate_reading fit_classifiers "
+    "label_intention label_sentiment",
+    "foundation.parallel": "cluster",
     "matching.choices": "MatchedAd Matches",
     "reading.results": "Reading Sentence Target",
     "serving.messages": "Decision ServedAd",
@@ -71,6 +74,8 @@ __all__ = [
     "Training",
     "WantadsError",
     "__version__",
+    "cluster",
+    "evaluate_clicks",
     "evaluate_matching",
     "evaluate_reading",
     "fit_classifiers",

@@ -1,7 +1,8 @@
 """The papers' training recipes and experiments, on the user's own files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wantads.api import Matcher
 from wantads.engine import paper_training
@@ -11,7 +12,11 @@ from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike
 from wantads.reading import svm
 from wantads.reading.labelling import Labelled
+from wantads.site import Site
 from wantads.tables.sources import Source
+
+if TYPE_CHECKING:
+    from wantads.evaluation.clicks.data import OwnScorer
 
 Sources = Source | Iterable[PathLike]
 
@@ -103,6 +108,35 @@ def evaluate_matching(
     return matching.evaluate_matching(
         Matcher(judgments.ads_file, encoder=encoder).engine, judgments, options
     )
+
+
+def evaluate_clicks(
+    source: "PathLike | Site",
+    *,
+    views: Source | None = None,
+    scorers: "Mapping[str, OwnScorer] | None" = None,
+    folds: int = 10,
+    top: int = 10,
+    members: int = 2000,
+    seed: int = 0,
+    encoder: PathLike | None = None,
+) -> Report:
+    """The click paper's study and a test on later clicks, on a site or a folder of tables.
+
+    A scorer takes a frame of the clicks that it may see, and returns a function from a list of
+    users and a list of ads to a matrix of scores.
+    """
+    from wantads.evaluation.clicks import study
+    from wantads.evaluation.clicks.data import ClickData, StudyOptions
+    from wantads.sites import study_data
+
+    options = StudyOptions(folds, top, members, seed, scorers or {})
+    home = (source if isinstance(source, Site) else Site(source, encoder=encoder)).home
+    if home.exists:
+        found = study_data.from_site(home, views)
+    else:
+        found = study_data.from_folder(home.folder, views, encoder)
+    return study.evaluate_clicks(ClickData(**vars(found)), options)
 
 
 def _checked(features: int, least: int) -> int:

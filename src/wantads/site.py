@@ -297,21 +297,17 @@ def train(
 ) -> "Recommender":
     """Train on plain tables, without a site. Any of them may be left out, but ads or clicks."""
     from wantads.engine.cache import Cache, default_folder
-    from wantads.sites.importing import import_table
+    from wantads.sites.importing import import_rows
     from wantads.sites.models import trained_model
     from wantads.sites.recommending import Recommender
-    from wantads.tables.reader import read_table
+    from wantads.tables.reader import clean_rows
     from wantads.text.encoder import encoder_from
 
     checked, scratch = TrainOptions(**options), Database(None)
     tables = {"ads": ads, "members": members, "posts": posts, "visits": visits, "clicks": clicks}
     for name, source in tables.items():
         if source is not None:
-            table = read_table(source, schema_named(name))
-            table.require_clean()
-            import_table(
-                scratch, table, schema_named(name), sync=False, dry_run=False, rejects=None
-            )
+            import_rows(scratch, name, clean_rows(source, schema_named(name)))
     cache = Cache(default_folder(), encoder_from(encoder))
     return Recommender(
         trained_model(scratch, None, Settings(), cache, checked), scratch, Settings, cache

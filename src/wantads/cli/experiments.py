@@ -1,13 +1,16 @@
 """`label`, `fit-classifiers` and `evaluate`."""
 
+import os
+import runpy
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from wantads.cli import options
-from wantads.cli.output import print_json, say, say_table, say_wrapped
+from wantads.cli.output import print_json, say, say_table, say_wrapped, warn
+from wantads.foundation.errors import InputError
 from wantads.foundation.files import refuse_overwriting
 
 if TYPE_CHECKING:
@@ -165,7 +168,66 @@ def evaluate_matching(
     show_report(report, html, as_json)
 
 
+def evaluate_clicks(
+    folder: Annotated[
+        Path | None,
+        Argument(help="A site, or a folder with tables such as clicks.csv and ads.csv."),
+    ] = None,
+    site: options.SiteFolder = None,
+    views: Annotated[
+        Path | None, Option(metavar="FILE", help="Impressions, with the columns ad and clicked.")
+    ] = None,
+    scorer: Annotated[
+        list[str] | None, Option(metavar="FILE.py:NAME", help="A scorer of your own, as a row.")
+    ] = None,
+    folds: Annotated[int, Option(help="Of members.")] = 10,
+    top: Annotated[int, Option(help="The length of the lists that later clicks test.")] = 10,
+    members: Annotated[int, Option(help="The most members that the folds test.")] = 2000,
+    seed: int = 0,
+    scheduler: options.Scheduler = None,
+    encoder: options.Encoder = None,
+    html: Html = None,
+    as_json: options.Json = False,
+) -> None:
+    """Which method predicts your clicks, and is the difference real? (The click paper's study.)
+
+    Example: wantads evaluate clicks logs/ --html clicks.html
+    """
+    import wantads
+
+    if not (source := folder or site):
+        raise InputError("Name a folder of tables, or a site with --site DIR.")
+    own = dict(map(_scorer_named, scorer or ()))
+    if html:
+        from wantads.evaluation.plots import check_plots
+
+        check_plots(html)
+    with wantads.cluster(scheduler):
+        report = wantads.evaluate_clicks(
+            source,
+            views=views,
+            scorers=own,
+            folds=folds,
+            top=top,
+            members=members,
+            seed=seed,
+            encoder=encoder,
+        )
+    show_report(report, html, as_json)
+
+
+def _scorer_named(place: str) -> tuple[str, Any]:
+    file, _, name = place.rpartition(":")
+    if not file.endswith(".py") or not os.path.isfile(file):
+        raise InputError(f"--scorer {place}: name a file and a function in it, like mine.py:fit.")
+    if not callable(found := runpy.run_path(file).get(name)):
+        raise InputError(f"{file} has no function {name!r}.")
+    return name, found
+
+
 def show_report(report: "Report", html: Path | None, as_json: bool) -> None:
+    for line in report.skipped:
+        warn(line)
     if as_json:
         for row in report.rows:
             print_json(row)

@@ -67,6 +67,7 @@ label.command("intention")(experiments.label_intention)
 label.command("sentiment")(experiments.label_sentiment)
 evaluate.command("reading")(experiments.evaluate_reading)
 evaluate.command("matching")(experiments.evaluate_matching)
+evaluate.command("clicks")(experiments.evaluate_clicks)
 app.add_typer(label, name="label", rich_help_panel="Experiments")
 app.add_typer(evaluate, name="evaluate", rich_help_panel="Experiments")
 

@@ -12,6 +12,9 @@ Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else
 SiteFolder = Annotated[
     Path | None, Option("--site", envvar="WANTADS_SITE", metavar="DIR", help="The site's folder.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
+]
 Host = Annotated[str, Option(help="The address to listen on.")]
 Port = Annotated[int, Option(help="The port to listen on.")]
 FirstDay = Annotated[str | None, Option("--from", metavar="DAY", help="Such as 2026-03-01.")]

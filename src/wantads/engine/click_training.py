@@ -4,13 +4,14 @@ A score that was computed from the click it is to predict would teach a ranker n
 the rankers see only scores from scorers that were fitted without the held-out clicks.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from wantads.engine.click_model import Ads, ClickModel, Training
 from wantads.filtering.content import Embeddings, TfIdf
 from wantads.filtering.latent import AlsSettings, Ease, fit_als, tempered
 from wantads.filtering.log import Log
@@ -18,7 +19,7 @@ from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import FILTERS, TrainOptions
 from wantads.filtering.scorers import Latent, People, Scorers, Tuning, fit_scorers
 from wantads.filtering.scores import DenseScores, Scores, SparseScores
-from wantads.foundation.arrays import Array, Floats, Mask, Rows
+from wantads.foundation.arrays import Array, Floats, Mask, Rows, Strings
 from wantads.foundation.errors import InputError
 from wantads.foundation.parallel import map_blocks, progress
 from wantads.foundation.times import UNDATED
@@ -73,27 +74,61 @@ class Trained:
 def train_on(log: Log, options: TrainOptions) -> Trained:
     if options.months:
         log = log.last_months(options.months)
-    names = _scores_for_learners(log, options)
     # One BLAS thread: the work is spread over blocks, and the result doesn't vary with the cores.
-    with threadpool_limits(1, "blas"), progress("Training", None) as advance:
+    with threadpool_limits(1, "blas"):
         texts = TfIdf.fit(log.ad_texts, options.chinese), Embeddings.fit(log.ad_vectors)
-        tuning = Tuning(_ALS_GRID[0], _EASE_GRID[0])
-        held_out = []
+        tuning, rankers = tuned_rankers(log, texts, options)
+        everyone = np.arange(log.member_count)
+        latent = latent_of(log.clicks, everyone, tuning, options.seed)
+        scorers, people = fit_scorers(log, everyone, texts, latent, options)
+    kind = "none" if not rankers.held_out_members else "later" if log.dated else "random"
+    return Trained(scorers, people, rankers, tuning, kind, len(log.visits.values))
+
+
+def tuned_rankers(
+    log: Log, texts: tuple[TfIdf, Embeddings], options: TrainOptions
+) -> tuple[Tuning, Rankers]:
+    names, tuning = _scores_for_learners(log, options), Tuning(_ALS_GRID[0], _EASE_GRID[0])
+    held_out = []
+    with progress("Tuning", None) as advance:
         for number, split in enumerate(_splits(log, options.seed)):
             if number == 0 and len(split.rows) >= FEWEST_TO_TUNE:
                 tuning, latent = _tuned(split, options.seed)
             else:
-                latent = _latent(split.log.clicks, split.rows, tuning, options.seed)
-            held_out.append(
-                _held_out(split, *fit_scorers(split.log, split.rows, texts, latent, options))
-            )
+                latent = latent_of(split.log.clicks, split.rows, tuning, options.seed)
+            fitted = fit_scorers(split.log, split.rows, texts, latent, options)
+            held_out.append(_held_out(split, *fitted))
             advance(1)
-        rankers = fit_rankers(held_out, names, options.seed)
-        everyone = np.arange(log.member_count)
-        latent = _latent(log.clicks, everyone, tuning, options.seed)
-        scorers, people = fit_scorers(log, everyone, texts, latent, options)
-    kind = "none" if not held_out else "later" if log.dated else "random"
-    return Trained(scorers, people, rankers, tuning, kind, len(log.visits.values))
+    return tuning, fit_rankers(held_out, names, options.seed)
+
+
+def model_of(
+    trained: Trained,
+    members: Sequence[str],
+    ad_ids: Sequence[str],
+    titles: Sequence[str],
+    active: Mask,
+    clicked: Matrix,
+    stamp: int,
+) -> ClickModel:
+    tuning, count = trained.tuning, len(ad_ids)
+    training = Training(
+        members=len(members),
+        ads=count,
+        clicks=len(trained.scorers.clicks.values),
+        visits=trained.visits,
+        posts_read=0,
+        split=trained.split,
+        held_out_members=trained.rankers.held_out_members,
+        ranker=trained.rankers.chosen,
+        settings={f"als_{name}": value for name, value in asdict(tuning.als).items()}
+        | {"ease_regularization": tuning.ease},
+        ndcg_at_10=trained.rankers.ndcg,
+    )
+    own = np.arange(count), np.ones(count, np.float32)
+    ads = Ads(Strings.of(ad_ids), Strings.of(titles), active, *own)
+    parts = trained.scorers, trained.people, trained.rankers
+    return ClickModel(Strings.of(members), ads, clicked, *parts, training, stamp)
 
 
 def _scores_for_learners(log: Log, options: TrainOptions) -> tuple[str, ...]:
@@ -170,7 +205,7 @@ def _surest(fits: Iterator[Fit], quality: Callable[[Fit], Array]) -> Fit:
     return chosen
 
 
-def _latent(clicks: Matrix, rows: Rows, tuning: Tuning, seed: int) -> Latent:
+def latent_of(clicks: Matrix, rows: Rows, tuning: Tuning, seed: int) -> Latent:
     members, ads = fit_als(clicks, tuning.als, seed)
     return Latent(members[rows], ads, *Ease(tempered(clicks)).factors(tuning.ease, rows))
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from wantads.engine.inventories import read_ads
 from wantads.foundation.errors import InputError
-from wantads.foundation.files import MB, decode, read_bytes, suffix_of
+from wantads.foundation.files import MB, decode, read_bytes
 from wantads.tables.options import ReadOptions
-from wantads.tables.pages import TABLE_SUFFIXES, Page, Prepared, prepare
+from wantads.tables.pages import Page, Prepared, prepare, table_in
 from wantads.tables.reader import read_table
 from wantads.tables.schemas import JUDGED_PAGES
 
@@ -31,13 +31,6 @@ class Judgments:
     pages: list[Judged]
     ads_file: Path
     names: dict[str, frozenset[str]]  # by an ad's id, what a judgment may call it
-
-
-def table_in(folder: Path, stem: str) -> Path | None:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Check the path.")
-    named = (path for path in sorted(folder.iterdir()) if path.name.lower().startswith(f"{stem}."))
-    return next((path for path in named if suffix_of(path) in TABLE_SUFFIXES), None)
 
 
 def load_judgments(folder: Path) -> Judgments:

@@ -137,13 +137,10 @@ def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> I
     def compared(first: str, second: str, group: str) -> Iterator[str]:
         a, b = (results[name]["welcome"][groups[group]] for name in (first, second))
         if lead := bootstrap_mean(a - b):
-            verb = (
-                "beats" if lead.low > 0 else "loses to" if lead.high < 0 else "can't be told from"
-            )
             yield (
-                f"On {group} pages, {first} {verb} {second}: {np.nanmean(a):.0%} of places hold a "
-                f"welcome ad, against {np.nanmean(b):.0%} (the 95% interval of the"
-                f" difference is {lead.low:+.1%} to {lead.high:+.1%})."
+                f"On {group} pages, {first} {lead.verb} {second}: {np.nanmean(a):.0%} of places "
+                f"hold a welcome ad, against {np.nanmean(b):.0%} (the 95% interval of "
+                f"the difference is {lead.low:+.1%} to {lead.high:+.1%})."
             )
 
     others = [name for name in results if name != "best"]

@@ -18,7 +18,21 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+        largest = max(abs(self.low), abs(self.high))
+        places = 3 + (0 < largest < 0.05) + (0 < largest < 0.005) + (0 < largest < 0.0005)
+        return "{:.{p}f} ({:.{p}f} to {:.{p}f})".format(*self, p=places)
+
+    @property
+    def verb(self) -> str:
+        """For an estimate of one method's lead over another."""
+        return "beats" if self.low > 0 else "loses to" if self.high < 0 else "can't be told from"
+
+
+def figure_text(value: float, places: int = 3) -> str:
+    """A small figure keeps its first digits."""
+    if 0 < abs(value) < 0.01:
+        return f"{value:.{places + 2}f}" if abs(value) >= 0.0001 else f"{value:.1e}"
+    return f"{value:.{places}f}"
 
 
 def precision_recall_f(
@@ -34,7 +48,8 @@ def bootstrap_mean(values: Array) -> Estimate | None:
     if not len(values):
         return None
     # Resampling counts of the distinct values costs the same for a million pages as for ten.
-    distinct, counts = np.unique(values.round(4), return_counts=True)
+    places = 3 - int(np.floor(np.log10(max(np.abs(values).max(), 1e-9))))
+    distinct, counts = np.unique(values.round(places), return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(values), counts / len(values), RESAMPLES)
     low, high = np.quantile(draws @ distinct / len(values), [0.025, 0.975])
     return Estimate(float(values.mean()), float(low), float(high))

@@ -3,10 +3,12 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from wantads.evaluation.measures import Estimate
-from wantads.foundation.errors import WantadsError
+from wantads.foundation.errors import InputError, WantadsError
 
 _STYLE: Any = {
     "text.parse_math": False,  # a "$" in a user's label is a dollar sign
@@ -23,10 +25,21 @@ def figure(width: float, height: float) -> Iterator[Any]:
     try:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
+
+        with rc_context(_STYLE):
+            yield Figure((width, height), layout="constrained")
     except ModuleNotFoundError:
-        raise WantadsError("Reports need Matplotlib: pip install 'wantads[evaluation]'.") from None
-    with rc_context(_STYLE):
-        yield Figure((width, height), layout="constrained")
+        raise WantadsError(
+            "Plots need an extra. In the wantads folder: pip install '.[evaluation]'"
+        ) from None
+
+
+def check_plots(report: Path) -> None:
+    """Before a long run, and not after it."""
+    if not report.absolute().parent.is_dir():
+        raise InputError(f"{report} can't be written: its folder does not exist.")
+    with figure(1, 1):
+        import_module("scikit_posthocs")
 
 
 def svg_of(drawn: Any) -> str:
@@ -46,7 +59,7 @@ def bars(panels: Panels) -> str:
                     value, low, high = found if isinstance(found, Estimate) else (found,) * 3
                     axes.barh(place, value, color="#5b8fc9")
                     axes.plot([low, high], [place, place], color="#1c2430")
-                    axes.annotate(f" {value:.2f}", (high, place), va="center")
+                    axes.annotate(f" {value:.{2 + (high < 0.1)}f}", (high, place), va="center")
             axes.set(title=title, yticks=range(len(names)), yticklabels=names)
             axes.margins(x=0.2)
         all_axes[0].invert_yaxis()

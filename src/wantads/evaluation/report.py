@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from wantads.evaluation.measures import Estimate
+from wantads.evaluation.measures import Estimate, figure_text
 from wantads.foundation.files import PathLike, written_whole
 
 Row = dict[str, Any]
@@ -47,6 +47,7 @@ class Report:
     title: str
     verdict: Sequence[str]
     sections: Sequence[Section]
+    skipped: Sequence[str] = ()  # the parts that the data didn't allow, and why
 
     @property
     def rows(self) -> list[Row]:
@@ -56,11 +57,12 @@ class Report:
     def to_html(self, path: PathLike) -> None:
         """One file that loads nothing else."""
         verdict = "".join(f"<p>{escape(line)}</p>" for line in self.verdict)
+        skipped = "".join(f'<p class="note">{escape(line)}</p>' for line in self.skipped)
         page = (
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
             f"<title>{escape(self.title)}</title><style>{_STYLE}</style>"
-            f'<h1>{escape(self.title)}</h1><div class="verdict">{verdict}</div>'
+            f'<h1>{escape(self.title)}</h1><div class="verdict">{verdict}</div>{skipped}'
             f"{''.join(map(_html, self.sections))}</html>"
         )
         with written_whole(Path(path)) as file:
@@ -76,7 +78,9 @@ def _flat(row: Row) -> Iterator[tuple[str, Any]]:
 
 
 def _shown(value: object) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else figure_text(value) if isinstance(value, float) else str(value)
 
 
 def _html(section: Section) -> str:

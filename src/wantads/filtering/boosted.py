@@ -26,9 +26,8 @@ _MARGIN = 8  # further candidates, in case rounding misplaced a near tie
 Fill = Callable[[Rows], SparseScores]
 
 
-def boosted_neighbours(clicks: Matrix, fill: Fill, rows: Rows, k: int) -> Rows:
-    """Neighbours vote with their real clicks, so only members who have some are neighbours."""
-    cells, voters = len(clicks) * clicks.width, clicks.counts > 0
+def boosted_neighbours(clicks: Matrix, fill: Fill, rows: Rows, voters: Mask, k: int) -> Rows:
+    cells = len(clicks) * clicks.width
     if cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON:
         return _exact_neighbours(_filled(clicks, fill), rows, voters, k)
     filled = _filled_with_strongest(clicks, fill)

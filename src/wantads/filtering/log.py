@@ -12,7 +12,7 @@ from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.foundation.errors import InputError
 from wantads.foundation.times import DAY, UNDATED
 
-_MONTH = 2_629_800_000_000
+MONTH = 2_629_800_000_000
 
 
 class Events(NamedTuple):
@@ -85,7 +85,7 @@ class Log:
         times, visited = self.click_events.times, self.visit_events.times
         if not (times != UNDATED).any():
             raise InputError("A time window needs times. Import clicks that have a time column.")
-        start = max(int(times.max()) - int(months * _MONTH), UNDATED + 1)
+        start = max(int(times.max()) - int(months * MONTH), UNDATED + 1)
         visits = self.visit_events.where((visited >= start) | (visited == UNDATED))
         return replace(self.with_clicks(times >= start), visit_events=visits)
 

@@ -15,7 +15,7 @@ from wantads.filtering.newcomers import Groups
 from wantads.filtering.options import TrainOptions
 from wantads.filtering.scores import DenseScores, FixedScores, Scores, SparseScores
 from wantads.filtering.social import circles, most_visited
-from wantads.foundation.arrays import Floats, Rows
+from wantads.foundation.arrays import Floats, Mask, Rows
 from wantads.foundation.times import DAY, UNDATED
 from wantads.kernels.sparse import Offsets
 
@@ -171,24 +171,29 @@ def fit_scorers(
 def papers_votes(
     log: Log, rows: Rows, tf_idf: TfIdf, stated: Matrix, options: TrainOptions
 ) -> Mapping[str, Matrix]:
-    """Who votes for each member under CF, SF, CBCF and SFCF."""
-    clicks, size = log.clicks, log.member_count
-    visited = equal_votes(most_visited(log.visits, options.sf_k), size)
+    """Who votes for each member. Votes are real clicks, so only members who have some can."""
+    found = papers_neighbours(log, rows, tf_idf, stated, options, log.clicks.counts > 0)
+    return {name: equal_votes(neighbours, log.member_count) for name, neighbours in found.items()}
+
+
+def papers_neighbours(
+    log: Log, rows: Rows, tf_idf: TfIdf, stated: Matrix, options: TrainOptions, voters: Mask
+) -> dict[str, Rows]:
+    """The nearest first, padded with -1. But for SF's, they are found among the `voters`."""
+    clicks, friends = log.clicks, most_visited(log.visits, options.sf_k)
+    visited = equal_votes(friends, log.member_count)
     fills = {
         "cbcf": lambda block: tf_idf.cbf(clicks.take(block), stated.take(block)),
         "sfcf": lambda block: SparseScores(visited.take(block), clicks),
     }
     if not len(visited.values):
         del fills["sfcf"]
-    found = {
-        name: boosted_neighbours(clicks, fill, rows, options.boosted_k)
+    boosted = {
+        name: boosted_neighbours(clicks, fill, rows, voters, options.boosted_k)
         for name, fill in fills.items()
     }
-    found["cf"] = euclidean_neighbours(
-        clicks.take(rows), rows, clicks, clicks.counts > 0, options.cf_k
-    )
-    votes = {name: equal_votes(neighbours, size) for name, neighbours in found.items()}
-    return {"sf": visited.take(rows), "sfcf": Matrix.empty(len(rows), size)} | votes
+    plain = euclidean_neighbours(clicks.take(rows), rows, clicks, voters, options.cf_k)
+    return {"cf": plain, "sf": friends[rows], "sfcf": friends[rows]} | boosted
 
 
 def _similar_ads(clicks: Matrix) -> Matrix:

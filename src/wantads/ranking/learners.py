@@ -1,9 +1,8 @@
-"""The click paper's four learners (section 3.3), fitted by scikit-learn and kept as arrays.
+"""The click paper's four learners (section 3.3), kept as plain arrays.
 
 Each maps rows of scores to the log-odds of a click, or for the SVM to its margin.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from wantads.foundation.arrays import Array, Floats, Mask, Rows
 from wantads.foundation.learners import Linear
 from wantads.ranking.bayes_net import BayesNet, fit_bayes_net
+from wantads.ranking.linear import fit_linears
 
 
 @dataclass(frozen=True)
@@ -53,18 +53,11 @@ def fit_learners(names: tuple[str, ...], scores: Floats, clicked: Mask, seed: in
 
 
 def fit_linear(learner: str, scores: Floats, clicked: Mask) -> Linear:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.svm import LinearSVC
-
-    mean, spread = scores.mean(axis=0), scores.std(axis=0) + np.float32(1e-6)
-    # Unweighted, a hinge loss on so few clicks is least when it ignores the scores.
-    model = (
-        LogisticRegression() if learner == "lr" else LinearSVC(class_weight="balanced", dual=False)
-    )
-    with warnings.catch_warnings(action="ignore"):  # separable data never quite converges
-        model.fit((scores - mean) / spread, clicked)
-    weights = (model.coef_[0] / spread).astype(np.float32)
-    return Linear(weights, (model.intercept_ - mean @ weights).astype(np.float32))
+    weights = np.ones(len(clicked))
+    if learner == "svm":  # unweighted, a hinge loss on so few clicks is least when it ignores them
+        weights = 0.5 / np.where(clicked, clicked.mean(), 1 - clicked.mean())
+    fitted = fit_linears(learner, scores.T[None], clicked[None], weights[None])
+    return Linear(fitted.weights[0], fitted.bias)
 
 
 def fit_tree(scores: Floats, clicked: Mask, seed: int) -> Tree:

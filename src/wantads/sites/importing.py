@@ -99,6 +99,12 @@ def import_table(
     )
 
 
+def import_rows(scratch: Database, name: str, rows: pl.DataFrame) -> None:
+    """Checked rows, into a database that is nobody's site."""
+    with scratch.writing() as connection:
+        merging.merge(connection, name, rows)
+
+
 def _notes(table: Table, schema: Schema) -> list[str]:
     notes = [table.describe_problems()] if table.rejected else []
     rows, guessed = table.rows, table.grid.guessed_encoding

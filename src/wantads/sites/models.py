@@ -3,16 +3,14 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from wantads.engine import favourites
 from wantads.engine.cache import Cache
-from wantads.engine.click_model import VERSION, Ads, ClickModel, Training
+from wantads.engine.click_model import VERSION, ClickModel, Training
 from wantads.engine.favourites import ServingModel
 from wantads.filtering.options import TrainOptions
 from wantads.foundation import saved
-from wantads.foundation.arrays import Strings
 from wantads.foundation.errors import InputError, WantadsError
 from wantads.foundation.settings import Settings
 from wantads.reading.neural import READER_VERSION
@@ -67,33 +65,18 @@ def trained_model(
     cache: Cache,
     options: TrainOptions,
 ) -> ClickModel:
-    from wantads.engine.click_training import train_on
+    from wantads.engine.click_training import model_of, train_on
     from wantads.sites.click_log import site_log
     from wantads.sites.posts import read_due_posts
 
     posts_read, _ = read_due_posts(database)
     with database.reading() as connection:
         found = site_log(connection, ledger, settings, cache)
-    trained, count = train_on(found.log, options), len(found.ads)
-    training = Training(
-        members=len(found.members),
-        ads=count,
-        clicks=len(trained.scorers.clicks.values),
-        visits=trained.visits,
-        posts_read=posts_read,
-        split=trained.split,
-        held_out_members=trained.rankers.held_out_members,
-        ranker=trained.rankers.chosen,
-        settings={f"als_{name}": value for name, value in asdict(trained.tuning.als).items()}
-        | {"ease_regularization": trained.tuning.ease},
-        ndcg_at_10=trained.rankers.ndcg,
-    )
-    ids, titles = (Strings.of(getattr(ad, name) for ad in found.ads) for name in ("id", "title"))
-    ads = Ads(ids, titles, found.active, np.arange(count), np.ones(count, np.float32))
-    parts = trained.scorers, trained.people, trained.rankers
-    return ClickModel(
-        Strings.of(found.members), ads, found.clicked, *parts, training, found.stamp
-    ).with_stand_ins(found.new)
+    ids, titles = [ad.id for ad in found.ads], [ad.title for ad in found.ads]
+    trained = train_on(found.log, options)
+    model = model_of(trained, found.members, ids, titles, found.active, found.clicked, found.stamp)
+    training = replace(model.training, posts_read=posts_read)
+    return replace(model, training=training).with_stand_ins(found.new)
 
 
 def _save(model: ClickModel, serving: ServingModel, home: Home) -> None:

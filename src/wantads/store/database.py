@@ -3,7 +3,9 @@
 SQLite and PostgreSQL behave alike here: a reader has a snapshot, and there is one writer at a time.
 """
 
+import os
 import sqlite3
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -65,7 +67,10 @@ class Database:
     @contextmanager
     def writing(self, commit: bool = True) -> Iterator[sa.Connection]:
         lock = f"SELECT pg_advisory_xact_lock({hash_of(f'wantads {self.part.file_name}')})"
-        with self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection:
+        with (
+            self._turn(),
+            self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection,
+        ):
             yield connection
             if commit:
                 connection.commit()
@@ -90,6 +95,21 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite's waiting writers sleep and retry, so one busy worker would starve the others."""
+        if self.part is not LEDGER or not self._file or sys.platform == "win32":
+            yield
+            return
+        import fcntl
+
+        folder = os.open(self._file.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(folder)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:

@@ -73,3 +73,17 @@ def shown_groups(connection: sa.Connection, most: int) -> sa.Select[Any]:
     recent = events.c.number > (connection.scalar(latest) or 0)
     query = sa.select(*alike, *counts).where(recent, COUNTED, events.c.method == "best")
     return query.group_by(*(sa.text(str(place + 1)) for place in range(len(alike))))
+
+
+def latest_views(most: int) -> sa.Select[Any]:
+    """The default method's, the newest first."""
+    click = events.alias()
+    clicked = sa.exists().where(
+        click.c.link == events.c.link,
+        click.c.kind == "click",
+        click.c.invalid == "",
+        click.c.voided.is_(None),
+    )
+    known = events.c["ad", "position", "page_fit", "viewer_fit", "authors_lead", "picked"]
+    query = sa.select(*known, clicked.label("clicked")).order_by(events.c.number.desc())
+    return query.where(COUNTED, events.c.kind == "view", events.c.method == "best").limit(most)

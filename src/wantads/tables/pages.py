@@ -93,6 +93,13 @@ def load_pages(source: Pages, options: ReadOptions | None = None) -> Iterator[Pr
             yield from load_pages(item, options)
 
 
+def table_in(folder: Path, stem: str) -> Path | None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Check the path.")
+    named = (path for path in sorted(folder.iterdir()) if path.name.lower().startswith(f"{stem}."))
+    return next((path for path in named if suffix_of(path) in TABLE_SUFFIXES), None)
+
+
 def _from_path(path: Path, options: ReadOptions) -> Iterator[Prepared]:
     if str(path) == "-":
         content = sys.stdin.buffer.read(LARGEST_FILE + 1)

@@ -60,6 +60,10 @@ def read_table(source: Source, schema: Schema, options: ReadOptions | None = Non
     )
 
 
+def clean_rows(source: Source, schema: Schema) -> pl.DataFrame:
+    return read_table(source, schema).require_clean().drop(LINE)
+
+
 def table_of(grid: Grid, schema: Schema, options: ReadOptions) -> Table:
     mapped = map_columns(grid, schema, options)
     cells, columns = mapped.cells, [c for c in schema.columns if c.name in mapped.cells]

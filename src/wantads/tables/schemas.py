@@ -173,6 +173,16 @@ def schema_named(table: str) -> Schema:
 
 
 # Inputs for training and evaluation, which a site doesn't keep.
+VIEWS = Schema(
+    "views",
+    (
+        _id("user", _USER),
+        CLICKS["ad"],
+        Column("clicked", "flag", "click,is click,is clicked,clk,label", required=True),
+        Column("position", "count", "slot,rank,pos"),
+        Column("time", "time", f"viewed at,{_TIME}"),
+    ),
+)
 ARTICLES = Schema("articles", (Column("title", required=True), POSTS["text"]))
 SENTENCES = Schema(
     "sentences",

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import Field
 
 from wantads.campaigns.billing import Hit
@@ -24,7 +24,7 @@ keyed = APIRouter(tags=["Decisions"])
 public = APIRouter(tags=["Without a key"])
 ANY_ORIGIN = NO_STORE | {"Access-Control-Allow-Origin": "*"}
 _TAG = (Path(__file__).with_name("static") / "tag.js").read_bytes()
-_CLICK_WAITS = 3.0  # seconds; a slow ledger must not strand a reader
+_VIEW_WAITS, _CLICK_WAITS = 25.0, 3.0  # seconds; a slow ledger must not strand a reader
 _EMBEDDABLE = {"Cross-Origin-Resource-Policy": "cross-origin"}
 _USUAL = (WantadsError, TimeoutError)
 _tag_calls = Limit(1200, "requests from one address")
@@ -51,7 +51,10 @@ async def decide(asked: DecisionRequest, request: Request) -> Response:
 async def view(token: str, request: Request) -> Response:
     """Record a view. The header X-Wantads-Outcome says what became of it."""
     worker = worker_of(request)
-    outcome = await _recorded(worker, _hit(worker, request, token, "view"))
+    try:
+        outcome = await _recorded(worker, _hit(worker, request, token, "view"), _VIEW_WAITS)
+    except TimeoutError:
+        raise HTTPException(503, "The view is not confirmed. Try again.") from None
     return Response(None, 204, ANY_ORIGIN | {"X-Wantads-Outcome": outcome})
 
 
@@ -62,7 +65,7 @@ async def click(token: str, request: Request) -> Response:
     worker = worker_of(request)
     hit = _hit(worker, request, token, "click")
     try:
-        outcome = await asyncio.wait_for(_recorded(worker, hit), _CLICK_WAITS)
+        outcome = await _recorded(worker, hit, _CLICK_WAITS)
     except Exception as error:
         outcome = "unconfirmed"
         log.error("A click is unconfirmed: %s", error, exc_info=not isinstance(error, _USUAL))
@@ -136,9 +139,10 @@ def _hit(worker: Worker, request: Request, token: str, kind: str) -> Hit:
     return worker.desk.hit(token, kind, worker.address_of(request), invalid)
 
 
-async def _recorded(worker: Worker, hit: Hit) -> str:
+async def _recorded(worker: Worker, hit: Hit, seconds: float) -> str:
     if hit.ticket.flag == PREVIEW:
         return PREVIEW
-    outcome = await asyncio.wrap_future(worker.desk.recorder.submit(hit))
+    async with asyncio.timeout(seconds):
+        outcome = await asyncio.wrap_future(worker.desk.recorder.submit(hit))
     EVENTS.labels(hit.kind, outcome).inc()
     return outcome
