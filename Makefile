@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/wantads match --ads examples/ads.csv examples/posts --top 2
+	$(BIN)/wantads demo
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest

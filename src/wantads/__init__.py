@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from wantads.sites.reports import ReportRow
     from wantads.sites.status import Status
     from wantads.tables.pages import Page
+    from wantads.trials.experiment import Experiment
+    from wantads.trials.judging import Judging
 
 _MODULES = {
     "api": "Matcher match read",
@@ -50,11 +52,15 @@ _MODULES = {
     "sites.recommending": "Recommender",
     "sites.status": "Status",
     "tables.pages": "Page",
+    "trials.experiment": "Experiment",
+    "trials.judging": "Judging",
 }
 __all__ = [
     "Decision",
+    "Experiment",
     "Imported",
     "InputError",
+    "Judging",
     "MatchedAd",
     "Matcher",
     "Matches",

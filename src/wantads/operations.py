@@ -15,14 +15,15 @@ from wantads.foundation.times import HOUR, now
 from wantads.sites import images, reports
 from wantads.sites.home import Home
 from wantads.sites.reports import DayLike, ReportRow
-from wantads.store import access, rules
+from wantads.store import access, passwords, rules
 from wantads.store.access import Key
 
 if TYPE_CHECKING:
     from wantads.serving.desk import Desk
     from wantads.serving.messages import Decision
+    from wantads.sites.demand import Demand
 
-_LOCAL = "http://127.0.0.1:8000"
+LOCAL_URL = "http://127.0.0.1:8000"
 _FLUSH_EVERY = 2.0  # seconds
 
 
@@ -56,7 +57,7 @@ class Operations:
             preview=preview,
         )
         decision = self._current_desk().decide(
-            request, self.home.settings.public_url.rstrip("/") or _LOCAL
+            request, self.home.settings.public_url.rstrip("/") or LOCAL_URL
         )
         if monotonic() - self._flushed > _FLUSH_EVERY:
             self.flush()
@@ -161,6 +162,13 @@ class Operations:
 
         override(self.home, checked_id(post), sensitive)
 
+    def demand(self) -> "list[Demand]":
+        """What several authors want and no running ad offers, the commonest first."""
+        from wantads.sites.demand import unmet_demand
+        from wantads.sites.inventory import site_catalog
+
+        return unmet_demand(self.home, site_catalog(self.home.database, self.home.cache))
+
     def export_member(self, member: str) -> dict[str, Any]:
         from wantads.sites.privacy import member_data
 
@@ -179,6 +187,11 @@ class Operations:
     def revoke_key(self, key_or_id: str) -> None:
         with self.home.database.writing() as connection:
             access.revoke_key(connection, checked_id(key_or_id))
+
+    def set_password(self, password: str) -> None:
+        """For the console. Whoever is signed in must sign in again."""
+        with self.home.database.writing() as connection:
+            passwords.set_password(connection, password)
 
     def token_secret(self) -> str:
         """What the publisher's back end signs members' tokens with."""

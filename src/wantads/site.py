@@ -273,7 +273,7 @@ class Site(Operations):
         """Run the server until it is stopped. Call it under ``if __name__ == "__main__":``."""
         from wantads.serving.server import serve
 
-        serve(self.home, host, port, workers, access_log)
+        serve(self.home, host, port, workers, access_log=access_log)
 
     def _current_engine(self) -> "Engine":
         from wantads.sites.inventory import site_engine

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from wantads.cli import clicks, experiments, ledger, pages, serving, sites
+from wantads.cli import clicks, demo, experiments, ledger, pages, serving, sites, trials
 from wantads.cli.output import say, warn
 from wantads.foundation.errors import WantadsError
 from wantads.foundation.version import __version__
@@ -23,6 +23,8 @@ label = Typer(
 )
 key = Typer(no_args_is_help=True, help="Make and revoke API keys.")
 member = Typer(no_args_is_help=True, help="Export or erase one member's data.")
+experiment = Typer(no_args_is_help=True, help="Split live traffic among methods.")
+judging = Typer(no_args_is_help=True, help="Let invited judges mark pooled ads, blind.")
 evaluate = Typer(no_args_is_help=True, help="Run the papers' experiments on your own data.")
 
 
@@ -44,15 +46,16 @@ def _wantads(
     """
 
 
+app.command(rich_help_panel="Start here")(demo.demo)
 for command in (pages.read, pages.match):
     app.command(rich_help_panel="Pages")(command)
 for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup, sites.move):
     app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
 for step in (clicks.train, clicks.recommend):
     app.command(rich_help_panel="Members")(step)
-for duty in (serving.serve, serving.decide, ledger.report, ledger.void):
+for duty in (serving.serve, serving.decide, ledger.report, ledger.void, trials.demand):
     app.command(rich_help_panel="Serving")(duty)
-for rule in (serving.pick, serving.block, serving.override, serving.image):
+for rule in (serving.pick, serving.block, serving.override, serving.image, demo.password):
     app.command(rich_help_panel="Serving")(rule)
 key.command("create")(serving.create_key)
 key.command("list")(serving.list_keys)
@@ -68,6 +71,16 @@ label.command("sentiment")(experiments.label_sentiment)
 evaluate.command("reading")(experiments.evaluate_reading)
 evaluate.command("matching")(experiments.evaluate_matching)
 evaluate.command("clicks")(experiments.evaluate_clicks)
+experiment.command("start")(trials.start_experiment)
+experiment.command("stop")(trials.stop_experiment)
+experiment.command("report")(trials.report_experiment)
+judging.command("create")(trials.create_judging)
+judging.command("add")(trials.add_to_judging)
+judging.command("invite")(trials.invite_judge)
+judging.command("report")(trials.report_judging)
+judging.command("export")(trials.export_judging)
+app.add_typer(experiment, name="experiment", rich_help_panel="Experiments")
+app.add_typer(judging, name="judging", rich_help_panel="Experiments")
 app.add_typer(label, name="label", rich_help_panel="Experiments")
 app.add_typer(evaluate, name="evaluate", rich_help_panel="Experiments")
 

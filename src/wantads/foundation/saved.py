@@ -85,6 +85,14 @@ def load(kind: type[Saved], folder: Path, version: int, remedy: str = "Build it 
     return value
 
 
+def plain_fields(folder: Path) -> dict[str, Any]:
+    """All but the arrays, which is quick however large they are."""
+    try:
+        return dict(json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["fields"])
+    except (OSError, ValueError, KeyError) as error:
+        raise ModelError(f"{folder} is missing or damaged ({error}).") from error
+
+
 def _flattened(value: object, name: str, arrays: dict[str, Array]) -> object:
     if isinstance(value, np.ndarray):
         arrays[name] = value

@@ -41,20 +41,20 @@ def _rank_by_profile(
     """Each interest is matched as if the author had just praised it. Avoids still bind."""
     best: dict[int, Choice] = {}
     for interest, weight in profile.interests:
-        query = _statement(f"I love {interest}.", encoder)
+        query = statement(f"I love {interest}.", encoder)
         for place, found in enumerate(blend.rank(query, inventory, allowed, size) if query else ()):
             # Later ads of one interest give way to the first ad of another.
             score = found.score * (0.5 + 0.5 * weight) * 0.8**place
             if found.row not in best or score > best[found.row].score:
                 best[found.row] = Choice(found.row, score, "profile", interest)
     rows = np.fromiter(best, np.int64)
-    dislikes = [_statement(f"I hate {avoid}.", encoder) for avoid in profile.avoids]
+    dislikes = [statement(f"I hate {avoid}.", encoder) for avoid in profile.avoids]
     for query in filter(None, [page, *dislikes]):
         rows = rows[~blend.ruled_out(query, weigh(blend.space, query, inventory, rows))]
     return sorted((best[row] for row in rows.tolist()), key=lambda choice: -choice.score)
 
 
 @lru_cache(maxsize=4096)
-def _statement(text: str, encoder: Encoder) -> Query | None:
+def statement(text: str, encoder: Encoder) -> Query | None:
     pages = [page for page in read_pages([Prepared("profile", text=text)]) if page.scores]
     return next(iter(queries_of(pages, encoder)), None)

@@ -75,11 +75,14 @@ class Desk:
         preview = request.preview
         if preview is None:
             preview = request.explain or request.why_not is not None
-        experiment = None if preview or method else snapshot.tables.experiments
+        experiment, arm = (
+            None if preview or method else snapshot.tables.experiments,
+            method or "best",
+        )
         if experiment:
             draw = f"{experiment.name} {who.key or self._rng.random()}".encode()
-            method = experiment.methods[xxh3_64_intdigest(draw) % len(experiment.methods)]
-        method = method or "best"
+            arm = experiment.methods[xxh3_64_intdigest(draw) % len(experiment.methods)]
+        method = arm.partition(" ")[0]  # a method's second arm has a number
         page = snapshot.stock.pages.placement(request.page, method, wait)
         auction = self._auction(snapshot, page, who, method, wait, hurried)
         slots = (auction.at_random if method == "random" else auction.decide)(
@@ -91,7 +94,7 @@ class Desk:
             page.author,
             who.member if who.personal else "",
             who.key,
-            method,
+            arm,
             experiment.name if experiment else "",
             model.stamp if model else 0,
         )

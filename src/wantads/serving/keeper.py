@@ -1,17 +1,19 @@
 """The slow work beside a server: reading new posts, pruning old events, and training."""
 
 import logging
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sqlalchemy as sa
 
 from wantads.engine.catalog import Catalog
-from wantads.foundation.times import DAY, HOUR, day_at, now
+from wantads.foundation.times import DAY, HOUR, SECOND, day_at, now
 from wantads.matching.briefs import BRIEF_VERSION
 from wantads.serving.watch import running_experiment
-from wantads.sites.home import Home
+from wantads.sites.home import UPLOADS, Home
 from wantads.sites.inventory import site_catalog
 from wantads.sites.models import has_serving_model, is_training
 from wantads.sites.posts import read_posts
@@ -66,6 +68,10 @@ class Keeper:
         return bool(step)
 
     def prune(self) -> bool:
+        for upload in (self._home.folder / UPLOADS).glob("*"):
+            with suppress(FileNotFoundError):
+                if upload.stat().st_mtime * SECOND < now() - HOUR:
+                    shutil.rmtree(upload)
         if now() - self._pruned > HOUR:
             self._pruned = now()
             prune(self._home, now())

@@ -6,16 +6,19 @@ from typing import Any
 
 from wantads.foundation.times import SECOND, time_text
 
-LOGGING: dict[str, Any] = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"json": {"()": f"{__name__}.JsonLines"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "loggers": {
-        "wantads": {"handlers": ["console"], "level": "INFO", "propagate": False},
-        "_granian": {"handlers": ["console"], "level": "WARNING", "propagate": False},
-    },
-}
+
+def logging_config(quiet: bool) -> dict[str, Any]:
+    shared = {"handlers": ["console"], "propagate": False}
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"json": {"()": f"{__name__}.JsonLines"}},
+        "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
+        "loggers": {
+            "wantads": shared | {"level": "WARNING" if quiet else "INFO"},
+            "_granian": shared,
+        },
+    }
 
 
 class JsonLines(logging.Formatter):

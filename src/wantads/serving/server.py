@@ -6,18 +6,18 @@ import socket
 import tempfile
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from importlib import import_module
 from pathlib import Path
-from time import sleep
 from typing import Any
 
 from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike
 from wantads.foundation.parallel import thread_count
 from wantads.serving.keeper import Keeper
-from wantads.serving.logs import LOGGING
+from wantads.serving.logs import logging_config
 from wantads.serving.loops import repeat
 from wantads.sites.home import Home
 from wantads.sites.inventory import site_catalog
@@ -34,9 +34,10 @@ def serve(
     host: str,
     port: int,
     workers: int | None,
-    access_log: bool,
-    demo: bool = False,
-    on_start: Callable[[str], object] = lambda url: None,
+    *,
+    access_log: bool = False,
+    quiet: bool = False,
+    on_start: Callable[[], object] | None = None,
 ) -> None:
     """Returns when the server is stopped."""
     from granian.constants import Interfaces
@@ -52,30 +53,29 @@ def serve(
     home.ledger.keep_open()
     site_catalog(home.database, home.cache)
     load_serving_model(current_model(home.folder))
+    server = Server(
+        "wantads",
+        address,
+        port,
+        interface=Interfaces.ASGI,
+        workers=workers,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=10,
+        log_level=LogLevels.warning,
+        log_dictconfig=logging_config(quiet),
+    )
     stop, keeper = threading.Event(), Keeper(home)
+    started = on_start or partial(
+        logging.getLogger("wantads").info, "Serving %s", url_of(host, port)
+    )
     with home.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
         os.environ[METRICS_FOLDER] = metrics
-        server = Server(
-            "wantads",
-            address,
-            port,
-            interface=Interfaces.ASGI,
-            workers=workers,
-            websockets=False,
-            respawn_failed_workers=True,
-            workers_kill_timeout=10,
-            log_level=LogLevels.warning,
-            log_dictconfig=LOGGING,
-        )
-        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-        logging.getLogger("wantads").info("Serving %s with %d workers.", url, workers)
-        threads = [repeat(job, 0.2, stop) for job in (keeper.read, keeper.match)]
+        threads = [repeat(job, 0.1, stop) for job in (keeper.read, keeper.match)]
         threads += [repeat(job, 1, stop) for job in (keeper.prune, keeper.train)]
-        threading.Thread(
-            target=_when_listening, args=(address, port, partial(on_start, url)), daemon=True
-        ).start()
+        threading.Thread(target=_once_up, args=(address, port, started, stop), daemon=True).start()
         try:
-            loader = partial(_load, home.folder, home.encoder, access_log, demo)
+            loader = partial(_load, home.folder, home.encoder, access_log)
             server.serve(target_loader=loader, wrap_loader=False)
         finally:
             stop.set()
@@ -85,7 +85,19 @@ def serve(
             del os.environ[METRICS_FOLDER]
 
 
-def _load(folder: Path, encoder: PathLike | None, access_log: bool, demo: bool) -> Any:
+def url_of(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def free_port(host: str, first: int) -> int:
+    for port in range(first, first + 100):
+        with suppress(InputError):
+            _free_address(host, port)
+            return port
+    return first
+
+
+def _load(folder: Path, encoder: PathLike | None, access_log: bool) -> Any:
     return import_module(_APPLICATION).create_app(folder, encoder, access_log)
 
 
@@ -99,21 +111,16 @@ def _free_address(host: str, port: int) -> str:
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise InputError(
-            f"{host}:{port} can't be used: {cause}. Choose another --port or --host."
+            f"{host}:{port} can't be used: {cause}. Change --port or --host."
         ) from None
     return str(place[0])
 
 
-def _when_listening(address: str, port: int, then: Callable[[], object]) -> None:
+def _once_up(address: str, port: int, then: Callable[[], object], stop: threading.Event) -> None:
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    while True:
-        connection = HTTPConnection(local, port, timeout=120)
-        try:
-            connection.request("GET", "/health")
-            connection.getresponse()
+    while not stop.wait(0.1):
+        with suppress(OSError, HTTPException), closing(HTTPConnection(local, port, 120)) as asking:
+            asking.request("GET", "/health")
+            asking.getresponse()
             then()
             return
-        except (OSError, HTTPException):
-            sleep(0.1)
-        finally:
-            connection.close()

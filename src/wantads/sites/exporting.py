@@ -61,7 +61,7 @@ def stored_names(schema: Schema) -> list[str]:
 
 def exported(rows: pl.DataFrame, schema: Schema) -> pl.DataFrame:
     """As a user would write it: ISO times in UTC, decimal money, attributes spread out."""
-    for column in schema.columns:
+    for column in (each for each in schema.columns if each.name in rows):
         if column.kind in TIMES:
             rows = rows.with_columns(_as_times(rows[column.name]))
         elif column.kind == "money":

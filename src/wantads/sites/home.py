@@ -15,6 +15,8 @@ from wantads.store.database import LEDGER, SITE, Database, Part
 if TYPE_CHECKING:
     from wantads.engine.cache import Cache
 
+UPLOADS = "uploads"  # the console's files, between their preview and their import
+
 
 class Home:
     def __init__(self, folder: PathLike | None = None, encoder: PathLike | None = None) -> None:

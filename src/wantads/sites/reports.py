@@ -14,7 +14,7 @@ from wantads.foundation.errors import InputError
 from wantads.foundation.money import money_text
 from wantads.foundation.times import DAY, Day, day_at, day_named, now
 from wantads.sites.home import Home
-from wantads.store import ledger
+from wantads.store import ledger, schema
 from wantads.store.ledger_schema import COUNTERS, campaign_days, tallies, totals
 from wantads.store.rules import campaigns_of
 from wantads.store.schema import ads
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 GROUPINGS = ("campaign", "advertiser", "ad", "day", "post", "author")
 DayLike = date | str | None
 Days = tuple[Day | None, Day | None]
+_SERVABLE = sa.exists().where(
+    ads.c.campaign == schema.campaigns.c.id, ads.c.status == "active", ads.c.url.is_not(None)
+)
+_HAS_ADS = sa.select(schema.campaigns.c.id, _SERVABLE).where(schema.campaigns.c.status == "active")
 
 
 @dataclass(frozen=True)
@@ -145,16 +149,12 @@ def invalid_by_reason(counted: Mapping[str, Mapping[str, int]]) -> dict[str, int
 def campaigns_at_risk(home: Home, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
     moment, zone = now(), home.settings.time_zone
     with home.database.reading() as connection:
-        servable = sa.exists().where(ads.c.status == "active", ads.c.url.is_not(None))
-        has_ads = {
-            key: connection.scalar(sa.select(servable.where(ads.c.campaign == key))) or 0
-            for key, campaign in campaigns.items()
-            if campaign.status == "active"
-        }
+        has_ads = {key: found for key, found in connection.execute(_HAS_ADS) if key in campaigns}
     with home.ledger.reading() as connection:
         delivered = ledger.deliveries(connection, day_at(moment, zone).name)
         week = _within(campaign_days, (day_at(moment - 6 * DAY, zone), None))
-        recent = connection.execute(campaign_days.select().where(*week)).all()
+        shared = any(campaign.share for campaign in campaigns.values())
+        recent = connection.execute(campaign_days.select().where(*week)).all() if shared else []
     running = [
         c for c in campaigns.values() if c.id in has_ads and c.start <= moment < (c.end or 2**62)
     ]

@@ -37,7 +37,6 @@ def status_of(
         current = [table.c.status != "retired"] if "status" in table.c else []
         rows[name] = catalogue.count(connection, table, *current)
     ads, held_back = schema.ads, posts.count_held_back(connection, languages)
-    learned_from = latest_stamp(connection, "ads", "posts", "members", "clicks", "visits")
     status = Status(
         rows=rows,
         paused_ads=catalogue.count(connection, ads, ads.c.status == "paused"),
@@ -48,15 +47,18 @@ def status_of(
         sensitive_posts=held_back.pop("en", 0),
         posts_in_other_languages=held_back,
         dangling=catalogue.dangling(connection),
-        model="none"
-        if trained_at is None
-        else "behind"
-        if learned_from > trained_at
-        else "current",
+        model=model_state(connection, trained_at),
         next_steps=[],
     )
     status.next_steps.extend(_next_steps(status))
     return status
+
+
+def model_state(connection: sa.Connection, trained_at: int | None) -> str:
+    if trained_at is None:
+        return "none"
+    changed = latest_stamp(connection, "ads", "posts", "members", "clicks", "visits")
+    return "behind" if changed > trained_at else "current"
 
 
 def _next_steps(status: Status) -> Iterator[str]:
@@ -76,3 +78,4 @@ def _next_steps(status: Status) -> Iterator[str]:
             yield f"Add the missing {table}: wantads import {table} FILE"
     if status.rows["ads"] and status.rows["posts"]:
         yield "See the ads for a post: wantads match --post ID"
+        yield "Serve ads, and the console: wantads password, then wantads serve"

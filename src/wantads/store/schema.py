@@ -43,7 +43,8 @@ ads = Table(
     Column("added", BigInteger, nullable=False),
     Column("changed", BigInteger, nullable=False),
     Index("ads_by_change", "changed"),
-    Index("ads_by_campaign", "campaign"),
+    Index("ads_by_campaign", "campaign", "changed"),
+    Index("ads_by_status", "status", "changed"),
 )
 posts = Table(
     "posts",

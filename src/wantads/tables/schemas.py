@@ -183,6 +183,16 @@ VIEWS = Schema(
         Column("time", "time", f"viewed at,{_TIME}"),
     ),
 )
+RANKINGS = Schema(
+    "rankings",
+    (
+        _id("post", "post id,page,page id", required=True),
+        _id("ad", "ad id"),
+        Column("title", "text", ADS["title"].aliases),
+        ADS["description"],
+        Column("rank", "count", "position,place"),
+    ),
+)
 ARTICLES = Schema("articles", (Column("title", required=True), POSTS["text"]))
 SENTENCES = Schema(
     "sentences",

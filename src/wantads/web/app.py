@@ -7,12 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp
 
 from wantads.foundation.files import PathLike
 from wantads.foundation.version import __version__
 from wantads.site import Site
-from wantads.web import deciding, managing, tables
+from wantads.web import blog, deciding, judges, managing, tables
+from wantads.web.console import (
+    editors,
+    listings,
+    overview,
+    playground,
+    posts,
+    session,
+    setup,
+    trials,
+    uploads,
+)
 from wantads.web.gate import Gate
 from wantads.web.rendering import page
 from wantads.web.replies import EXPECTED, PROBLEMS, json_reply, status_and_problem
@@ -45,6 +57,12 @@ def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGI
     # The busiest come first, since routes are tried in order.
     for router in (deciding.keyed, deciding.public, managing.router, tables.router):
         app.include_router(router)
+    for screen in (session, overview, listings, uploads, playground, posts, setup, trials, editors):
+        app.include_router(screen.router, prefix="/console", include_in_schema=False)
+    app.include_router(judges.router)
+    app.include_router(blog.router)
+    for path in ("/", "/console"):
+        app.add_api_route(path, lambda: RedirectResponse("/console/"), include_in_schema=False)
     app.add_api_route("/docs", _manual, include_in_schema=False)
     _describe_keys(app)
     return Gate(app, worker, access_log)
@@ -54,8 +72,10 @@ async def _refused(request: Request, error: Exception) -> Response:
     status, problem = status_and_problem(error)
     if status == 503:
         log.error("%s", error)
-    headers = deciding.ANY_ORIGIN | dict(getattr(error, "headers", None) or {})
-    return json_reply(problem, status, headers)
+    headers = dict(getattr(error, "headers", None) or {})
+    if request.scope["path"].startswith(("/console/", "/judge/", "/demo/", "/v1/click/")):
+        return page("problem", status, headers, problem=problem.error)
+    return json_reply(problem, status, deciding.ANY_ORIGIN | headers)
 
 
 def _describe_keys(app: FastAPI) -> None:

@@ -27,8 +27,9 @@ _LARGEST = {
     "/v1/tag": 16_000,
     "/v1/ad-images/": LARGEST_IMAGE,
     "/v1/": 10 * MB,
+    "/console/upload": 50 * MB,
     "/console/login": 16_000,
-    "/console/": 50 * MB,
+    "/console/": 2 * MB,
     "/": 200_000,
 }
 _LONGEST_URL = 16_000

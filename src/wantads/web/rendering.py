@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from wantads.foundation.money import money_text
+from wantads.foundation.money import MICROS, money_text
+from wantads.foundation.times import time_text
 from wantads.web.replies import NO_STORE
 
 STATIC = Path(__file__).with_name("static")
@@ -32,7 +33,9 @@ def _templates() -> Environment:
         finalize=lambda value: "" if value is None else value,
     )
     found.filters.update(
-        money=money_text,
+        money=lambda micros: "" if micros is None else f"{micros / MICROS:,.2f}",
+        price=money_text,
+        time=time_text,
         number=lambda value: f"{value:,}",
         percent=lambda value, places=2: "–" if value is None else f"{value:.{places}%}",
     )

@@ -35,6 +35,12 @@ def json_reply(
     return Response(msgspec.json.encode(content), status, headers, "application/json")
 
 
+def download(content: bytes, name: str, kind: str) -> Response:
+    return Response(
+        content, 200, NO_STORE | {"Content-Disposition": f'attachment; filename="{name}"'}, kind
+    )
+
+
 def status_and_problem(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, RequestValidationError | ValidationError):
         field, message = complaint(error.errors()[0])

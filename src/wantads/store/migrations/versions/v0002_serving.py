@@ -26,7 +26,8 @@ def upgrade() -> None:
     op.create_index("posts_by_address", "posts", ["address"])
     for table in ("posts", "members"):
         op.create_index(f"{table}_by_change", table, ["changed"])
-    op.create_index("ads_by_campaign", "ads", ["campaign"])
+    for name in ("campaign", "status"):
+        op.create_index(f"ads_by_{name}", "ads", [name, "changed"])
     op.create_index("changes_by_subject", "changes", ["subject", "stamp"])
     op.create_table(
         "briefs",

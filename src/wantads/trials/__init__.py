@@ -1,0 +1,1 @@
+"""Proof on a live site: splitting its traffic, and blind judging."""
