@@ -10,6 +10,7 @@ from wantads.engine.options import MatchArguments, MatchOptions
 from wantads.filtering.options import RecommendArguments, TrainArguments, TrainOptions
 from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike
+from wantads.foundation.parallel import cluster
 from wantads.foundation.settings import SETTINGS_FILE, Settings
 from wantads.operations import Operations, checked_id
 from wantads.sites.home import Home
@@ -196,7 +197,13 @@ class Site(Operations):
         prepared = unless_lone_error(chain(given, own))
         return self._current_engine().match(prepared, checked)
 
-    def train(self, *, again: bool = False, **options: Unpack[TrainArguments]) -> "Training":
+    def train(
+        self,
+        *,
+        again: bool = False,
+        scheduler: str | None = None,
+        **options: Unpack[TrainArguments],
+    ) -> "Training":
         """Read the posts that are left, fit the click model, and make it the current one.
 
         With `again`, the options are those of the last training.
@@ -204,7 +211,9 @@ class Site(Operations):
         from wantads.sites.models import last_options, train_site
 
         self.flush()
-        return train_site(self.home, last_options(self.home) if again else TrainOptions(**options))
+        chosen = last_options(self.home) if again else TrainOptions(**options)
+        with cluster(scheduler):
+            return train_site(self.home, chosen)
 
     def erase(self, member: str, *, train: bool = True) -> "Erasure":
         """Delete a member's data for good, and train again so that no model remembers it."""

@@ -9,9 +9,11 @@ from wantads.cli.output import print_json, say, say_table, say_wrapped
 from wantads.cli.sites import open_site
 from wantads.filtering.options import Chinese, ClickMethod, ThresholdRule
 from wantads.foundation.errors import InputError
+from wantads.foundation.parallel import cluster
 
 if TYPE_CHECKING:
     from wantads.engine.click_model import Training
+    from wantads.engine.recommending import Recommendations
 
 _SPLITS = {"later": "the latest clicks", "random": "a random fifth of the clicks"}
 
@@ -24,6 +26,7 @@ def train(
     ] = None,
     seed: Annotated[int, Option(help="The same data and seed give the same model.")] = 0,
     again: Annotated[bool, Option("--again", help="With the last training's options.")] = False,
+    scheduler: options.Scheduler = None,
     encoder: options.Encoder = None,
     scores: Annotated[
         list[str] | None,
@@ -49,6 +52,7 @@ def train(
     """
     training = open_site(site, encoder).train(
         again=again,
+        scheduler=scheduler,
         window=window,
         scores=scores,
         chinese=chinese,
@@ -112,6 +116,7 @@ def recommend(
             rich_help_panel=options.PAPER,
         ),
     ] = "mean",
+    scheduler: options.Scheduler = None,
     encoder: options.Encoder = None,
     as_json: options.Json = False,
 ) -> None:
@@ -122,14 +127,19 @@ def recommend(
     if bool(user) == everyone:
         raise InputError("Name a member with --user ID, or pass --all.")
     recommender = open_site(site, encoder).recommender()
-    for found in recommender.stream(user or None, top=top, method=method, threshold=threshold):
-        if as_json:
-            print_json(found.to_dict())
-            continue
-        say(found.user)
-        rows = (
-            (f"{a.score:.3f}", a.id, a.title[:60], a.why + " (predicted click)" * bool(a.click))
-            for a in found.ads
-        )
-        say_table(rows, 2)
-        say("" if found.ads else "  No ad is left that this member hasn't clicked.\n")
+    with cluster(scheduler):
+        for found in recommender.stream(user or None, top=top, method=method, threshold=threshold):
+            if as_json:
+                print_json(found.to_dict())
+            else:
+                _show_recommendations(found)
+
+
+def _show_recommendations(found: "Recommendations") -> None:
+    say(found.user)
+    rows = (
+        (f"{a.score:.3f}", a.id, a.title[:60], a.why + " (predicted click)" * bool(a.click))
+        for a in found.ads
+    )
+    say_table(rows, 2)
+    say("" if found.ads else "  No ad is left that this member hasn't clicked.\n")

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 from wantads.foundation import saved
 from wantads.foundation.arrays import Array, frozen
 from wantads.foundation.errors import ModelError, WantadsError
-from wantads.foundation.parallel import progress
+from wantads.foundation.parallel import progress, scale
 from wantads.foundation.version import __version__
 from wantads.matching.semantic import VectorIndex
 from wantads.text.encoder import DIMENSIONS, Encoder
@@ -92,8 +92,8 @@ class Cache:
         with self._writing(), closing(self._connect()) as database:
             records, missing = _stored(database, keys)
             with progress("Embedding ads", len(missing)) as advance:
-                for start in range(0, len(missing), _CHUNK):
-                    part = missing[start : start + _CHUNK]
+                for start in range(0, len(missing), size := _CHUNK * scale()):
+                    part = missing[start : start + size]
                     index = VectorIndex.of(self.encoder.embed([texts[i] for i in firsts[part]]))
                     records["codes"][part], records["scale"][part] = index.codes, index.scales
                     rows = [(int(keys[i]), records[i].tobytes()) for i in part]

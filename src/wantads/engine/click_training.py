@@ -16,15 +16,15 @@ from wantads.filtering.content import Embeddings, TfIdf
 from wantads.filtering.latent import AlsSettings, Ease, fit_als, tempered
 from wantads.filtering.log import Log
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.options import FILTERS, TrainOptions
+from wantads.filtering.options import FILTERS, Chinese, TrainOptions
 from wantads.filtering.scorers import Latent, People, Scorers, Tuning, fit_scorers
-from wantads.filtering.scores import DenseScores, Scores, SparseScores
+from wantads.filtering.scores import DenseScores, Scores, SparseScores, block_size
 from wantads.foundation.arrays import Array, Floats, Mask, Rows, Strings
 from wantads.foundation.errors import InputError
 from wantads.foundation.parallel import map_blocks, progress
 from wantads.foundation.times import UNDATED
 from wantads.ranking.blend import pool_sizes
-from wantads.ranking.pool import Pool, block_size, candidates_of, hits_in, ndcg
+from wantads.ranking.pool import Pool, candidates_of, hits_in, ndcg
 from wantads.ranking.selection import TOP, HeldOut, Rankers, fit_rankers
 
 HELD_OUT = 0.2
@@ -76,13 +76,17 @@ def train_on(log: Log, options: TrainOptions) -> Trained:
         log = log.last_months(options.months)
     # One BLAS thread: the work is spread over blocks, and the result doesn't vary with the cores.
     with threadpool_limits(1, "blas"):
-        texts = TfIdf.fit(log.ad_texts, options.chinese), Embeddings.fit(log.ad_vectors)
+        texts = texts_of(log, options.chinese)
         tuning, rankers = tuned_rankers(log, texts, options)
         everyone = np.arange(log.member_count)
         latent = latent_of(log.clicks, everyone, tuning, options.seed)
         scorers, people = fit_scorers(log, everyone, texts, latent, options)
     kind = "none" if not rankers.held_out_members else "later" if log.dated else "random"
     return Trained(scorers, people, rankers, tuning, kind, len(log.visits.values))
+
+
+def texts_of(log: Log, chinese: Chinese = "words") -> tuple[TfIdf, Embeddings]:
+    return TfIdf.fit(log.ad_texts, chinese, log.member_count), Embeddings.fit(log.ad_vectors)
 
 
 def tuned_rankers(
@@ -222,7 +226,7 @@ def _held_out(split: Split, scorers: Scorers, people: People) -> HeldOut:
             ads = candidates_of(scores, sizes, clicked, people.clicks.take(rows))
             return Pool(ads, {name: each.score(ads) for name, each in scores.items()})
 
-        return Pool.joined(map_blocks(block, len(members), block_size(len(clicked))))
+        return Pool.joined(map_blocks(block, len(members), scorers.block_size))
 
     warm = pool(people, pool_sizes(TOP) | dict.fromkeys(FILTERS, 20))
     cold = pool(people.without_clicks(), pool_sizes(TOP))

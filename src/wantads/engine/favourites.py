@@ -14,7 +14,6 @@ from wantads.foundation.ids import IdIndex, hashes_of
 from wantads.foundation.parallel import map_blocks
 from wantads.ranking.blend import SIGNALS
 from wantads.ranking.odds import Odds
-from wantads.ranking.pool import block_size
 
 VERSION = 1
 WISHES = list(SIGNALS).index("wishes")
@@ -40,7 +39,9 @@ class Favourites:
         kept = (shares >= _SHARE_OF_BEST) & ~np.isin(ranked.reasons, [*_IMPERSONAL, WISHES])
         # Wishes stand apart, since they also speak for an author's pages, where clicks must not.
         wishes = model.scorers.wishes(people)
-        wished, cosines = wishes.candidates(_BY_WISHES, model.ads.active, seen.take(_nobody(seen)))
+        wished, cosines = wishes.candidates(
+            _BY_WISHES, model.ads.active, Matrix.empty(len(seen), seen.width)
+        )
         close = cosines >= np.maximum(_CLOSE, cosines[:, :1] / 2)
         ads = np.hstack([np.where(kept, ranked.ads, -1), np.where(close, wished, -1)])
         fits = np.hstack([shares, np.clip(cosines / _SURE, 0, 1)])
@@ -55,15 +56,11 @@ class Favourites:
             rows = np.arange(part.start, part.stop)
             return cls.of(model, model.people.take(rows), model.clicked.take(rows))
 
-        size = block_size(len(model.ads.ids))
-        blocks = map_blocks(block, len(model.members), size, "Choosing members' ads")
+        size = model.scorers.block_size
+        blocks = map_blocks(block, len(model.members), size, "Choosing members' ads", remote=True)
         if not blocks:
             return cls(*(np.empty((0, 0), kind) for kind in (np.int32, np.uint8, np.int8)))
         return cls(*(np.vstack([getattr(b, name) for b in blocks]) for name in vars(blocks[0])))
-
-
-def _nobody(like: Matrix) -> Rows:
-    return np.full(len(like), -1)
 
 
 @dataclass(frozen=True)

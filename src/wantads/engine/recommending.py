@@ -1,7 +1,7 @@
 """Recommends ads to a block of members, by any method. It does no I/O."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -108,8 +108,9 @@ def _pool(
     by_text = {n: s for n, s in scores.items() if n in _BY_TEXT and isinstance(s, DenseScores)}
     fresh = None
     if by_text and (new & allowed).any():
-        fresh = candidates_of(scores, dict.fromkeys(by_text, _NEW_ADS), new & allowed, seen)
-    known = scores | {n: DenseScores(s.left, s.right[:trained]) for n, s in by_text.items()}
+        unproven = {n: replace(s, among=np.flatnonzero(new & allowed)) for n, s in by_text.items()}
+        fresh = candidates_of(unproven, dict.fromkeys(by_text, _NEW_ADS), allowed, seen)
+    known = scores | {n: replace(s, right=s.right[:trained]) for n, s in by_text.items()}
     seen_known = Matrix.of(seen.scipy[:, :trained]) if seen.width > trained else seen
     ads = candidates_of(known, sizes, (allowed & ~new)[:trained], seen_known, fresh)
     stand_ins, likeness = np.where(ads < 0, -1, model.ads.stand_ins[ads]), model.ads.likeness[ads]

@@ -7,12 +7,13 @@ strongest fills.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from wantads.filtering import bounds
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.neighbours import euclidean_neighbours
-from wantads.filtering.scores import SparseScores
 from wantads.foundation.arrays import Floats, Mask, Rows
 from wantads.foundation.parallel import map_blocks
 from wantads.kernels.dense import squared_distances_at
@@ -23,12 +24,13 @@ LARGEST_COMPARISON = 2e11  # members x members x ads
 FILLS_KEPT = 50
 _BLOCK = 128
 _MARGIN = 8  # further candidates, in case rounding misplaced a near tie
-Fill = Callable[[Rows], SparseScores]
+Fill = Callable[[Rows], Any]  # the scores of some members
 
 
 def boosted_neighbours(clicks: Matrix, fill: Fill, rows: Rows, voters: Mask, k: int) -> Rows:
     cells = len(clicks) * clicks.width
-    if cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON:
+    fits = cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON
+    if fits and not bounds.is_large(len(clicks)):
         return _exact_neighbours(_filled(clicks, fill), rows, voters, k)
     filled = _filled_with_strongest(clicks, fill)
     return euclidean_neighbours(filled.take(rows), rows, filled, voters, k)
@@ -47,15 +49,18 @@ def _filled(clicks: Matrix, fill: Fill) -> Floats:
 
 def _filled_with_strongest(clicks: Matrix, fill: Fill) -> Matrix:
     everything = np.ones(clicks.width, bool)
+    kept = bounds.FILLS if bounds.is_large(len(clicks)) else FILLS_KEPT
 
     def block(part: slice) -> Matrix:
         rows = np.arange(part.start, part.stop)
-        return Matrix.of_lists(
-            *fill(rows).candidates(FILLS_KEPT, everything, clicks.take(rows)), clicks.width
-        )
+        own = clicks.take(rows)
+        ads, scores = fill(rows).candidates(kept, everything, own)
+        fills = Matrix.of_lists(ads, scores, clicks.width)
+        return Matrix.of(own.scipy + fills.scipy)
 
-    fills = map_blocks(block, len(clicks), _BLOCK, "Filling click vectors")
-    return Matrix.of(Matrix.stacked(fills).scipy + clicks.scipy)
+    return Matrix.stacked(
+        map_blocks(block, len(clicks), 4 * _BLOCK, "Filling click vectors", remote=True)
+    )
 
 
 def _exact_neighbours(filled: Floats, rows: Rows, voters: Mask, k: int) -> Rows:

@@ -5,14 +5,15 @@ the weights of the ads they clicked, and the score is the cosine of profile and 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
 
 import numpy as np
 
+from wantads.filtering import bounds
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.scores import SparseScores
+from wantads.filtering.scores import BoundedScores, SparseScores
 from wantads.foundation.arrays import Array, Floats, unit_rows
 from wantads.foundation.learners import Linear
 from wantads.text.tokenizer import ChineseUnits, Tokenizer
@@ -29,16 +30,20 @@ class TfIdf:
     idf: Floats
     ads: Matrix
     by_term: Matrix  # of unit ads
+    unit_ads: Matrix | None = None  # for a large log, in which `by_term` is cut short
 
     @classmethod
-    def fit(cls, texts: Sequence[str], chinese: ChineseUnits) -> Self:
+    def fit(cls, texts: Sequence[str], chinese: ChineseUnits, members: int = 0) -> Self:
         starts, keys = _tokenizer(chinese).keys(texts)
         terms, columns = np.unique(keys, return_inverse=True)
         rows = np.repeat(np.arange(len(texts)), np.diff(starts))
         counts = Matrix.of_entries(rows, columns, np.ones(len(keys)), (len(texts), len(terms)))
         idf = np.log(len(texts) / np.bincount(counts.columns, minlength=len(terms)))
         ads = Matrix.of(counts.scaled(columns=idf).scipy)
-        return cls(chinese, terms, idf.astype(np.float32), ads, ads.unit_rows().transposed)
+        whole, unit = (chinese, terms, idf.astype(np.float32), ads), ads.unit_rows()
+        if bounds.is_large(members):
+            return cls(*whole, unit.transposed.strongest(bounds.ADS_A_TERM), replace(unit))
+        return cls(*whole, unit.transposed)
 
     def weights_of(self, texts: Sequence[str]) -> Matrix:
         """For stated interests. Terms that no ad holds are left out."""
@@ -50,10 +55,14 @@ class TfIdf:
         )
         return Matrix.of_entries(rows, columns, self.idf[columns], (len(texts), len(self.terms)))
 
-    def cbf(self, clicks: Matrix, stated: Matrix) -> SparseScores:
+    def cbf(self, clicks: Matrix, stated: Matrix) -> SparseScores | BoundedScores:
         """A member with no clicks has their stated interests as profile (section 4.6)."""
         profiles = clicks.scipy @ self.ads.scipy + stated.scaled(rows=clicks.counts == 0).scipy
-        return SparseScores(Matrix.of(profiles).unit_rows(), self.by_term)
+        unit = Matrix.of(profiles).unit_rows()
+        if self.unit_ads is None:
+            return SparseScores(unit, self.by_term)
+        rough = SparseScores(unit.strongest(bounds.TERMS_A_MEMBER), self.by_term)
+        return BoundedScores(unit, self.unit_ads, rough)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from wantads.foundation.arrays import Array, Floats, Rows, frozen, starts_of
 from wantads.kernels.sparse import ALL_ONES, Csr
+from wantads.kernels.top_k import top_entries
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,14 @@ class Matrix:
         counts = np.where(rows >= 0, self.starts[rows + 1] - self.starts[rows], 0)
         starts = starts_of(counts)
         entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        return self._of_arrays(starts, self.columns[entries], self.values[entries], self.width)
+
+    def strongest(self, k: int, keys: Array | None = None) -> "Matrix":
+        """Each row's `k` largest entries, or those with the largest `keys`, the largest first."""
+        starts = starts_of(np.minimum(self.counts, k))
+        entries = np.empty(starts[-1], np.int64)
+        keys = self.values if keys is None else frozen(keys.astype(np.float32, copy=False))
+        top_entries(self.starts, keys, k, entries)
         return self._of_arrays(starts, self.columns[entries], self.values[entries], self.width)
 
     def with_values(self, values: Array) -> "Matrix":

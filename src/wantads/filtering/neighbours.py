@@ -6,13 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
+from wantads.filtering import bounds
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.scores import best_columns
+from wantads.filtering.scores import best_columns, best_of
 from wantads.foundation.arrays import Floats, Mask, Rows
 from wantads.foundation.parallel import map_blocks, thread_count
-from wantads.kernels.sparse import Offsets
+from wantads.kernels import scratch
+from wantads.kernels.sparse import Offsets, dots_with
 
 _LARGEST_BLOCK = 2048
+_SPARE = 40  # candidates beyond k, in a bounded search
 Result = TypeVar("Result")
 
 
@@ -24,22 +27,37 @@ def search(
     allowed: Mask,
     k: int,
     each: Callable[[Rows, Floats], Result],
+    bounded: bool = False,
 ) -> list[Result]:
     """For each query, the `k` vectors with the highest dot product plus offset, but not itself.
 
-    `each` is given every block's rows and scores, on the thread that found them.
+    `each` is given every block's rows and scores, on the thread that found them. If `bounded`,
+    a column leads to only some of its vectors, and the best of those are then scored in full.
     """
-    by_column = vectors.transposed
+    by_column = _sampled(vectors) if bounded else vectors.transposed
     own = Matrix.of_lists(selves[:, None], np.ones((len(selves), 1)), len(vectors))
+    whole = vectors.weighted if bounded else None
 
     def block(part: slice) -> Result:
         left, excluded = (
             m.weighted._replace(starts=m.starts[part.start : part.stop + 1]) for m in (queries, own)
         )
-        return each(*best_columns(left, by_column, offsets, allowed, excluded, k))
+        if whole is None:
+            return each(*best_columns(left, by_column, offsets, allowed, excluded, k))
+        rows = np.sort(best_columns(left, by_column, offsets, allowed, excluded, k + _SPARE)[0])
+        exact = dots_with(left, whole, rows, scratch.zeros(len(by_column))) + offsets.values[rows]
+        return each(*best_of(rows, exact, k))
 
     size = min(len(queries) // (4 * thread_count()) + 32, _LARGEST_BLOCK)
-    return map_blocks(block, len(queries), size, "Finding neighbours") or [block(slice(0, 0))]
+    found = map_blocks(block, len(queries), size, "Finding neighbours", remote=True)
+    return found or [block(slice(0, 0))]
+
+
+def _sampled(vectors: Matrix) -> Matrix:
+    """A vector has one priority in all columns, so that two who share many still meet in many."""
+    priorities = np.random.default_rng(0).random(len(vectors), np.float32)
+    by_column = Matrix.of(vectors.scipy.T)
+    return by_column.strongest(bounds.MEMBERS_AN_AD, priorities[by_column.columns])
 
 
 def euclidean_neighbours(
@@ -47,24 +65,31 @@ def euclidean_neighbours(
 ) -> Rows:
     """|u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2."""
     offsets = Offsets.of(-vectors.row_sums(power=2) / 2)
+    large = bounds.is_large(len(vectors))
     rows = np.concatenate(
-        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found)
+        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found, large)
     )
     rows[queries.counts == 0] = -1  # with nothing to go by, everyone's neighbours are the idlest
     return rows
 
 
-def cosine_neighbours(vectors: Matrix, rows: Rows, k: int, shrink: float = 0.0) -> Matrix:
+def cosine_neighbours(
+    vectors: Matrix, rows: Rows, k: int, shrink: float = 0.0, bounded: bool = False
+) -> Matrix:
     """Similarities to the `k` nearest. `shrink` distrusts vectors with few entries."""
     scale = 1 / np.sqrt(vectors.row_sums(power=2) + shrink + 1e-30)
     unit = vectors.scaled(rows=scale)
     as_matrix = partial(Matrix.of_lists, width=len(unit))
-    return Matrix.stacked(
-        search(unit.take(rows), rows, unit, Offsets.none(len(unit)), unit.counts > 0, k, as_matrix)
-    )
+    none, filled = Offsets.none(len(unit)), unit.counts > 0
+    return Matrix.stacked(search(unit.take(rows), rows, unit, none, filled, k, as_matrix, bounded))
 
 
-def equal_votes(neighbours: Rows, members: int) -> Matrix:
+def listed(neighbours: Rows, members: int) -> Matrix:
+    return Matrix.of_lists(neighbours, np.ones(neighbours.shape, np.float32), members)
+
+
+def equal_votes(neighbours: Matrix) -> Matrix:
     """Equation 2: times the click matrix, this is the mean click of each member's neighbours."""
-    sizes = np.maximum((neighbours >= 0).sum(axis=1, keepdims=True), 1)
-    return Matrix.of_lists(neighbours, np.broadcast_to(1 / sizes, neighbours.shape), members)
+    return neighbours.with_values(
+        np.repeat(1 / np.maximum(neighbours.counts, 1), neighbours.counts)
+    )

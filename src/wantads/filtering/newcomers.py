@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.neighbours import equal_votes, euclidean_neighbours
+from wantads.filtering.neighbours import equal_votes, euclidean_neighbours, listed
 from wantads.filtering.scores import SparseScores
 from wantads.foundation.arrays import Floats, Rows, Strings
 
@@ -113,7 +113,7 @@ class Groups:
             encoding,
             centres[kept],
             Matrix.of_lists(ads, scores, clicks.width),
-            equal_votes(found, len(clicks)),
+            equal_votes(listed(found, len(clicks))),
         )
 
     def membership(self, people: Sequence[Attributes]) -> Matrix:

@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wantads.filtering import bounds
 from wantads.filtering.boosted import boosted_neighbours
 from wantads.filtering.content import Embeddings, TfIdf
 from wantads.filtering.latent import AlsSettings, tempered
 from wantads.filtering.log import Log, Person
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.neighbours import cosine_neighbours, equal_votes, euclidean_neighbours
+from wantads.filtering.neighbours import (
+    cosine_neighbours,
+    equal_votes,
+    euclidean_neighbours,
+    listed,
+)
 from wantads.filtering.newcomers import Groups
 from wantads.filtering.options import TrainOptions
-from wantads.filtering.scores import DenseScores, FixedScores, Scores, SparseScores
+from wantads.filtering.scores import DenseScores, FixedScores, Scores, SparseScores, block_size
 from wantads.filtering.social import circles, most_visited
 from wantads.foundation.arrays import Floats, Mask, Rows
 from wantads.foundation.times import DAY, UNDATED
@@ -85,6 +91,7 @@ class Scorers:
     ease: Matrix
     factors: Floats
     popularity: dict[str, Offsets]
+    most_clicked: Rows | None = None  # in a large log, where the dense scores look for ads
 
     def described(self, people: Sequence[Person]) -> dict[str, Matrix]:
         """The rows of `People` that come from what a member says and writes."""
@@ -101,8 +108,16 @@ class Scorers:
             "wishes": Matrix.of(wishes).take(places),
         }
 
+    @property
+    def block_size(self) -> int:
+        """Members to score at once."""
+        searched = self.embeddings.ads if self.most_clicked is None else self.most_clicked
+        return block_size(len(searched))
+
     def wishes(self, people: People) -> DenseScores:
-        return DenseScores(people.rows["wishes"].scipy.toarray(), self.embeddings.ads)
+        return DenseScores(
+            people.rows["wishes"].scipy.toarray(), self.embeddings.ads, self.most_clicked
+        )
 
     def scores(self, people: People) -> dict[str, Scores]:
         rows, clicks = people.rows, people.clicks
@@ -123,11 +138,13 @@ class Scorers:
             "sf": SparseScores(rows["sf"], self.clicks),
             "cbcf": vote("cbcf"),
             "sfcf": vote("sfcf"),
-            "als": DenseScores(people.factors, self.factors),
+            "als": DenseScores(people.factors, self.factors, self.most_clicked),
             "ease": SparseScores(rows["ease"], self.ease),
             "similar members": SparseScores(rows["similar members"], self.clicks),
             "similar ads": SparseScores(clicks, self.similar_ads),
-            "embedding": DenseScores(self.embeddings.tastes(clicks), self.embeddings.ads),
+            "embedding": DenseScores(
+                self.embeddings.tastes(clicks), self.embeddings.ads, self.most_clicked
+            ),
             "wishes": self.wishes(people),
             "friends": SparseScores(rows["friends"], friends_clicks),
             "group": SparseScores(rows["group"], self.groups.click_rates),
@@ -140,6 +157,7 @@ def fit_scorers(
 ) -> tuple[Scorers, People]:
     """The members' side is prepared for `rows` alone."""
     clicks, everyone = log.clicks, np.arange(log.member_count)
+    large, popular = bounds.is_large(log.member_count), Offsets.of(clicks.column_sums())
     faded = {name: log.recent_clicks(days) for name, days in _half_lives(log).items()}
     scorers = Scorers(
         *texts,
@@ -151,13 +169,12 @@ def fit_scorers(
         similar_ads=_similar_ads(clicks),
         ease=latent.ease_right,
         factors=latent.ad_factors,
-        popularity={
-            name: Offsets.of(each.column_sums())
-            for name, each in ({"popular": clicks} | faded).items()
-        },
+        popularity={"popular": popular}
+        | {n: Offsets.of(each.column_sums()) for n, each in faded.items()},
+        most_clicked=np.sort(popular.descending[: bounds.DENSE_ADS]) if large else None,
     )
     described = scorers.described([log.people.get(row, _NOBODY) for row in everyone.tolist()])
-    similar = cosine_neighbours(clicks, rows, _SIMILAR_MEMBERS)
+    similar = cosine_neighbours(clicks, rows, _SIMILAR_MEMBERS, bounded=large)
     own = {name: matrix.take(rows) for name, matrix in described.items()} | {
         "clicks": clicks.take(rows),
         "ease": latent.ease_left,
@@ -173,27 +190,27 @@ def papers_votes(
 ) -> Mapping[str, Matrix]:
     """Who votes for each member. Votes are real clicks, so only members who have some can."""
     found = papers_neighbours(log, rows, tf_idf, stated, options, log.clicks.counts > 0)
-    return {name: equal_votes(neighbours, log.member_count) for name, neighbours in found.items()}
+    return {name: equal_votes(neighbours) for name, neighbours in found.items()}
 
 
 def papers_neighbours(
     log: Log, rows: Rows, tf_idf: TfIdf, stated: Matrix, options: TrainOptions, voters: Mask
-) -> dict[str, Rows]:
-    """The nearest first, padded with -1. But for SF's, they are found among the `voters`."""
-    clicks, friends = log.clicks, most_visited(log.visits, options.sf_k)
-    visited = equal_votes(friends, log.member_count)
+) -> dict[str, Matrix]:
+    """The nearest first. But for SF's, they are found among the `voters`."""
+    clicks, friends = log.clicks, equal_votes(most_visited(log.visits, options.sf_k))
     fills = {
         "cbcf": lambda block: tf_idf.cbf(clicks.take(block), stated.take(block)),
-        "sfcf": lambda block: SparseScores(visited.take(block), clicks),
+        "sfcf": lambda block: SparseScores(friends.take(block), clicks),
     }
-    if not len(visited.values):
+    if not len(friends.values):
         del fills["sfcf"]
-    boosted = {
+    found = {
         name: boosted_neighbours(clicks, fill, rows, voters, options.boosted_k)
         for name, fill in fills.items()
     }
-    plain = euclidean_neighbours(clicks.take(rows), rows, clicks, voters, options.cf_k)
-    return {"cf": plain, "sf": friends[rows], "sfcf": friends[rows]} | boosted
+    found["cf"] = euclidean_neighbours(clicks.take(rows), rows, clicks, voters, options.cf_k)
+    social = dict.fromkeys(("sf", "sfcf"), friends.take(rows))
+    return social | {name: listed(each, len(clicks)) for name, each in found.items()}
 
 
 def _similar_ads(clicks: Matrix) -> Matrix:

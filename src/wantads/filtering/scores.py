@@ -1,4 +1,4 @@
-"""Every score of a member for an ad is one of three kinds of product, with one contract.
+"""Every score of a member for an ad is one of four kinds of product, with one contract.
 
 `candidates` gives each member's best ads, without those they have `seen`, padded with -1.
 `score` gives each member's score for their own list of ads, and 0 for a -1.
@@ -14,7 +14,7 @@ from wantads.filtering.matrix import Matrix
 from wantads.foundation.arrays import Floats, Mask, Rows, frozen
 from wantads.kernels import scratch
 from wantads.kernels.dense import dots_at
-from wantads.kernels.sparse import Csr, Offsets, product_top_k, sums_at, whole_product
+from wantads.kernels.sparse import Csr, Offsets, dots_with, product_top_k, sums_at, whole_product
 from wantads.kernels.top_k import NOTHING, top_k
 
 
@@ -43,20 +43,42 @@ class SparseScores:
 
 
 @dataclass(frozen=True)
+class BoundedScores:
+    """``left @ ads.T``, with candidates from a `rough` product that visits far fewer entries."""
+
+    left: Matrix
+    ads: Matrix
+    rough: SparseScores
+
+    def candidates(self, k: int, allowed: Mask, seen: Matrix) -> tuple[Rows, Floats]:
+        rows = np.sort(self.rough.candidates(2 * k, allowed, seen)[0])
+        return best_of(rows, self.score(rows), k)
+
+    def score(self, ads: Rows) -> Floats:
+        return dots_with(self.left.weighted, self.ads.weighted, ads, scratch.zeros(self.ads.width))
+
+
+@dataclass(frozen=True)
 class DenseScores:
     """``left @ right.T``. A member whose vector is zero has no candidates."""
 
     left: Floats
     right: Floats
+    among: Rows | None = None  # ascending; the only ads that can be candidates
 
     def candidates(self, k: int, allowed: Mask, seen: Matrix) -> tuple[Rows, Floats]:
         rows, scores = np.full((len(self.left), k), -1), np.full((len(self.left), k), NOTHING)
-        known = np.flatnonzero(self.left.any(axis=1))
-        offered, unwanted = self.left[known] @ self.right.T, seen.take(known)
-        offered += np.where(allowed, np.float32(0), NOTHING)
+        if not len(known := np.flatnonzero(self.left.any(axis=1))):
+            return rows, scores
+        among, unwanted = self.among, seen.take(known)
+        if among is not None:
+            unwanted, allowed = Matrix.of(unwanted.scipy[:, among]), allowed[among]
+        offered = self.left[known] @ (self.right if among is None else self.right[among]).T
+        if not allowed.all():
+            offered += np.where(allowed, np.float32(0), NOTHING)
         offered[unwanted.entry_rows, unwanted.columns] = NOTHING
         rows[known], scores[known] = top_k(offered, k)
-        return rows, scores
+        return rows if among is None else np.where(rows >= 0, among[rows], -1), scores
 
     def score(self, ads: Rows) -> Floats:
         return dots_at(frozen(self.left), frozen(self.right), ads)
@@ -76,12 +98,23 @@ class FixedScores:
         return np.where(ads >= 0, self.offsets.values[ads], np.float32(0))
 
 
+def best_of(rows: Rows, scores: Floats, k: int) -> tuple[Rows, Floats]:
+    """The `k` best of each list, in which -1 is an empty place. The earlier wins a tie."""
+    places, best = top_k(np.where(rows >= 0, scores, NOTHING), k)
+    return np.where(places >= 0, np.take_along_axis(rows, places, axis=1), -1), best
+
+
 def best_columns(
     left: Csr, right: Matrix, offsets: Offsets, allowed: Mask, excluded: Csr, k: int
 ) -> tuple[Rows, Floats]:
     """The top `k` of each row of ``left @ right + offsets``."""
     scales, space = np.ones(len(left.starts) - 1, np.float32), scratch.zeros(len(allowed))
     return product_top_k(left, scales, right.csr, offsets, frozen(allowed), excluded, k, space)
+
+
+def block_size(ads: int) -> int:
+    """Members to score at once, so that a dense block of scores stays within 16 MB."""
+    return min(max(4_000_000 // max(ads, 1), 1), 256)
 
 
 _no_offsets = lru_cache(maxsize=4)(Offsets.none)

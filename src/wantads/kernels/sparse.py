@@ -106,6 +106,28 @@ def sums_at(queries: Csr, matrix: Csr, columns: Rows, sums: Floats) -> Floats:
 
 
 @kernel
+def dots_with(queries: Csr, vectors: Csr, rows: Rows, spread: Floats) -> Floats:
+    """Each query's products with its own list of `vectors`, and 0 for a row of -1.
+
+    It visits only those vectors, where `sums_at` visits all that share a column with the query.
+    `spread` is scratch space, one zero a column.
+    """
+    found = np.zeros(rows.shape, np.float32)
+    starts, columns, values = vectors
+    for query in range(len(found)):
+        for entry in range(queries.starts[query], queries.starts[query + 1]):
+            spread[queries.columns[entry]] = queries.values[entry]
+        for i in range(rows.shape[1]):
+            row, total = rows[query, i], np.float32(0)
+            if row >= 0:
+                for place in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    total += spread[columns[place]] * values[place]
+                found[query, i] = total
+        _fill_row(spread, queries, query, np.float32(0))
+    return found
+
+
+@kernel
 def whole_product(queries: Csr, matrix: Csr, width: int) -> Floats:
     product = np.zeros((len(queries.starts) - 1, width), np.float32)
     for query in range(len(product)):

@@ -127,3 +127,14 @@ def top_k(offered: Floats, k: int) -> tuple[Rows, Floats]:
         offer_all(buffer, offered[query])
         finish(buffer, rows[query], scores[query])
     return rows, scores
+
+
+@kernel
+def top_entries(starts: Rows, keys: Floats, k: int, kept: Rows) -> None:
+    """Fill `kept` with each run's entries that have the `k` highest keys, best first."""
+    buffer, scores, filled = new_buffer(k), np.empty(k, np.float32), 0
+    for run in range(len(starts) - 1):
+        for entry in range(starts[run], starts[run + 1]):
+            offer(buffer, entry, keys[entry])
+        finish(buffer, kept[filled:], scores)
+        filled += min(starts[run + 1] - starts[run], k)

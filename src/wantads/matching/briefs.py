@@ -6,8 +6,10 @@ import numpy as np
 from msgspec import msgpack
 
 from wantads.matching.blend import VERSION, shipped_blend
-from wantads.matching.query import KINDS, Part, Query
+from wantads.matching.query import KINDS, Part, Query, queries_of
 from wantads.reading.neural import READER_VERSION
+from wantads.reading.pages import ReadPage
+from wantads.text.encoder import Encoder
 
 BRIEF_VERSION = f"{READER_VERSION} {VERSION} 1"
 _STORED = {
@@ -20,8 +22,12 @@ _STORED = {
 _DECODER = msgpack.Decoder(tuple[list[Part], list[bytes]])
 
 
-def packed(query: Query) -> bytes:
-    """The reader's states are the bulk of a query, and matter only through its two summaries."""
+def brief_of(page: ReadPage, encoder: Encoder) -> bytes | None:
+    """None for a page that is empty or was not read."""
+    if not page.scores:
+        return None
+    [query] = queries_of([page], encoder)
+    # The reader's states are the bulk of a query, and matter only through its two summaries.
     summed = replace(query, summaries=shipped_blend().space.summaries(query))
     arrays = [getattr(summed, name).astype(kind).tobytes() for name, kind in _STORED.items()]
     return msgpack.encode((query.parts, arrays))

@@ -74,8 +74,3 @@ def ndcg(hits: Array, relevant: Rows) -> Array:
     return np.asarray(
         hits @ discounts / np.cumsum(discounts)[np.clip(relevant, 1, len(discounts)) - 1]
     )
-
-
-def block_size(ads: int) -> int:
-    """Members to score at once, so that a dense block of scores stays within 16 MB."""
-    return min(max(4_000_000 // max(ads, 1), 1), 256)

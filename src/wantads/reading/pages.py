@@ -1,5 +1,6 @@
 """Reads whole pages: their language, each sentence, and the verdict on the page."""
 
+import threading
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -19,6 +20,8 @@ from wantads.reading.results import Level, Reading, Sentence, Target
 from wantads.tables.pages import Prepared
 from wantads.text.language import ENGLISH, language_of
 from wantads.text.sentences import split_sentences
+
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ def score_sentences(texts: Iterable[str]) -> dict[str, Scores]:
     distinct = list(texts)
     if not distinct:
         return {}
-    network = shipped_network()
+    with _loading:
+        network = shipped_network()
     blocks = map_blocks(
         lambda part: [score_sentence(text, network) for text in distinct[part]], len(distinct), 4
     )

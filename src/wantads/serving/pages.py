@@ -15,12 +15,11 @@ from wantads.engine.options import MatchOptions
 from wantads.engine.placement import KeptShortlist, Placement, open_to, shortlist_for
 from wantads.foundation.errors import InputError
 from wantads.foundation.settings import Settings
-from wantads.matching.briefs import BRIEF_VERSION, packed, unpacked
+from wantads.matching.briefs import BRIEF_VERSION, brief_of, unpacked
 from wantads.matching.by_words import rank_by_words, terms_of_unread
 from wantads.matching.choices import Choice
 from wantads.matching.keywords import phrase_form
 from wantads.matching.profiles import Profile
-from wantads.matching.query import queries_of
 from wantads.matching.shortlist import LONGEST, Avoids, varied
 from wantads.reading.pages import ReadPage, read_pages, whole_text
 from wantads.reading.results import Reading, Sentence
@@ -114,7 +113,7 @@ class Pages:
         [found] = read_pages([page])
         reading = found.reading
         # Through its stored form, so that a page gets the same ads however it is named.
-        brief = packed(*queries_of([found], self._home.cache.encoder)) if found.scores else None
+        brief = brief_of(found, self._home.cache.encoder)
         judged = self._judged(blank, reading.language, reading.sensitive, row and row.override)
         return self._placed(judged, page, reading.language, brief, None, method)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from wantads.engine.reading import read_in_batches
-from wantads.foundation.parallel import progress
+from wantads.foundation.parallel import map_blocks, progress, scale
 from wantads.reading.neural import READER_VERSION
-from wantads.reading.pages import ReadPage
+from wantads.reading.pages import ReadPage, read_pages
+from wantads.reading.results import Reading
 from wantads.store import briefs, posts
+from wantads.store.briefs import Brief
 from wantads.store.database import Database, record_change
-from wantads.store.statements import Record, in_steps
+from wantads.store.statements import IDS_A_QUERY, Record, in_steps
 from wantads.tables.pages import Page, Prepared, prepare
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def read_due_posts(database: Database, seconds: float | None = None) -> tuple[in
     done = 0
     with progress("Reading posts", len(due)) as advance:
         while done < len(due) and monotonic() < deadline:
-            step = due[done : done + STEP]
+            step = due[done : done + min(STEP * scale(), IDS_A_QUERY)]
             read_posts(database, step)
             done += len(step)
             advance(len(step))
@@ -38,36 +39,33 @@ def read_posts(database: Database, ids: Sequence[str], encoder: "Encoder | None"
     """With an encoder, their briefs are kept too, which makes them ready to be served."""
     with database.reading() as connection:
         stored = posts.fetch(connection, ids)
-    batches = read_in_batches(map(prepared_post, stored.values()), (), label=None)
-    pages = [page for batch in batches for page in batch]
-    digests = [stored[page.reading.id].digest for page in pages]
-    made = _briefs(pages, digests, encoder) if encoder else []
+    rows = list(stored.values())
+    blocks = map_blocks(lambda part: _read(rows[part], encoder), len(rows), 2, remote=True)
     with database.writing() as connection:
         present = posts.fetch(connection, ids)  # one may have been erased in the meantime
-        found = zip((page.reading for page in pages), digests, strict=True)
-        posts.save_readings(connection, [f for f in found if f[0].id in present], READER_VERSION)
+        found = [each for block in blocks for each in block if each[0].id in present]
+        posts.save_readings(connection, [each[:2] for each in found], READER_VERSION)
         stamp = record_change(connection, "readings")
         briefs.save_briefs(
-            connection, [b._replace(changed=stamp) for b in made if b.post in present]
+            connection, [brief._replace(changed=stamp) for *_, brief in found if brief]
         )
 
 
-def _briefs(pages: list[ReadPage], digests: list[str], encoder: "Encoder") -> list[briefs.Brief]:
-    from wantads.matching.briefs import BRIEF_VERSION, packed
-    from wantads.matching.query import queries_of
-
-    queries = map(packed, queries_of([page for page in pages if page.scores], encoder))
+def _read(
+    rows: Sequence[Record], encoder: "Encoder | None"
+) -> list[tuple[Reading, str, Brief | None]]:
+    pages = read_pages([prepared_post(row) for row in rows])
     return [
-        briefs.Brief(
-            page.reading.id,
-            digest,
-            BRIEF_VERSION,
-            0,
-            page.reading.sensitivity,
-            next(queries) if page.scores else None,
-        )
-        for page, digest in zip(pages, digests, strict=True)
+        (page.reading, row.digest, _brief(page, row.digest, encoder) if encoder else None)
+        for page, row in zip(pages, rows, strict=True)
     ]
+
+
+def _brief(page: ReadPage, digest: str, encoder: "Encoder") -> Brief:
+    from wantads.matching.briefs import BRIEF_VERSION, brief_of
+
+    query = brief_of(page, encoder)
+    return Brief(page.reading.id, digest, BRIEF_VERSION, 0, page.reading.sensitivity, query)
 
 
 def stored_pages(database: Database, ids: Iterable[str]) -> Iterator[Prepared]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wantads.engine.catalog import Catalog
 from wantads.engine.placement import KeptShortlist, shortlist_for
-from wantads.foundation.parallel import progress
+from wantads.foundation.parallel import progress, scale
 from wantads.matching.briefs import BRIEF_VERSION, unpacked
 from wantads.reading.pages import whole_text
 from wantads.sites.home import Home
@@ -12,14 +12,14 @@ from wantads.sites.inventory import site_catalog
 from wantads.sites.posts import STEP, prepared_post, read_posts
 from wantads.store import briefs
 from wantads.store.database import Database
-from wantads.store.statements import in_steps
+from wantads.store.statements import IDS_A_QUERY, in_steps
 
 
 def prepare_posts(home: Home) -> None:
     with home.database.reading() as connection:
         due = briefs.unbriefed_ids(connection, BRIEF_VERSION)
     with progress("Reading posts", len(due)) as advance:
-        for step in in_steps(due, STEP):
+        for step in in_steps(due, min(STEP * scale(), IDS_A_QUERY)):
             read_posts(home.database, step, home.cache.encoder)
             advance(len(step))
     catalog = site_catalog(home.database, home.cache)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -11,21 +10,21 @@ import sqlalchemy as sa
 from wantads.engine.cache import Cache
 from wantads.engine.click_model import ClickModel, Training
 from wantads.engine.favourites import Favourites
-from wantads.engine.recommending import Recommendations, Request, explained, rank
+from wantads.engine.recommending import Ranked, Recommendations, Request, explained, rank
 from wantads.filtering.log import Person
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import RecommendArguments
 from wantads.filtering.scorers import People
 from wantads.foundation.arrays import Strings
 from wantads.foundation.ids import hashes_of
-from wantads.foundation.parallel import map_blocks, progress, thread_count
+from wantads.foundation.parallel import map_blocks, progress, scale, thread_count
 from wantads.foundation.settings import Settings
 from wantads.matching.ads import Ad
-from wantads.ranking.pool import block_size
 from wantads.sites.people import people_of, vectors_of
 from wantads.sites.profiles import members_of
 from wantads.store.database import Database, latest_stamp
 from wantads.store.schema import ads, clicks, members, posts, visits
+from wantads.store.statements import in_steps
 
 Users = str | int | Iterable[str | int] | None
 
@@ -56,19 +55,16 @@ class Recommender:
         request.check_against(model)
         ids = all_members(model, self._database) if users is None else _ids_of(users)
 
-        def block(some: Sequence[str], part: slice) -> list[Recommendations]:
-            people, seen = viewers(model, some[part], self._database, settings, self._cache)
-            return list(
-                explained(model, some[part], rank(model, people, seen, model.ads.active, request))
-            )
-
+        size = model.scorers.block_size
         # A few blocks at a time keep every core busy without holding everyone's results.
-        size = block_size(len(model.ads.ids))
-        step = 4 * size * thread_count()
         with progress("Recommending" if len(ids) > size else None, len(ids)) as advance:
-            for wave in (ids[start : start + step] for start in range(0, len(ids), step)):
-                for found in map_blocks(partial(block, wave), len(wave), size):
-                    yield from found
+            for wave in in_steps(ids, 4 * size * thread_count() * scale()):
+                blocks = list(in_steps(wave, size))
+                asked = [
+                    viewers(model, some, self._database, settings, self._cache) for some in blocks
+                ]
+                for some, ranked in zip(blocks, _ranked(model, asked, request), strict=True):
+                    yield from explained(model, some, ranked)
                 advance(len(wave))
 
     def favourites(self, user: str) -> tuple[list[str], Favourites]:
@@ -85,6 +81,19 @@ class Recommender:
         if stamp > self._aligned[0]:
             self._aligned = stamp, aligned(self._trained, self._database, self._cache)
         return self._aligned[1]
+
+
+def _ranked(
+    model: ClickModel, asked: list[tuple[People, Matrix]], request: Request
+) -> list[Ranked]:
+    nobody = np.empty(0, np.int64)  # so that a cluster is sent only the members in hand
+    lean = replace(model, people=model.people.take(nobody), clicked=model.clicked.take(nobody))
+
+    def block(part: slice) -> Ranked:
+        people, seen = asked[part.start]
+        return rank(lean, people, seen, lean.ads.active, request)
+
+    return map_blocks(block, len(asked), 1, remote=True)
 
 
 def _ids_of(users: str | int | Iterable[str | int]) -> list[str]:

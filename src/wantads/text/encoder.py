@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,17 +36,18 @@ class Encoder:
 
     def embed(self, texts: Sequence[str], label: str | None = None) -> Floats:
         """One unit vector a text. A long text is the mean over all of its windows."""
-        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-        if not texts:
-            return vectors
-        with self._loading:
-            network = self._network
 
-        def fill(part: slice) -> None:
-            vectors[part] = [_embedded(network, text) for text in texts[part]]
+        def block(part: slice) -> Floats:
+            with self._loading:
+                network = self._network
+            return np.array([_embedded(network, text) for text in texts[part]])
 
-        map_blocks(fill, len(texts), 64, label)
-        return vectors
+        blocks = map_blocks(block, len(texts), 64, label, remote=True)
+        return np.concatenate([np.empty((0, DIMENSIONS), np.float32), *blocks])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads its own network."""
+        return encoder_from, (self.source,)
 
     @cached_property
     def _network(self) -> Network:

@@ -17,11 +17,12 @@ from wantads.evaluation.report import Row, Section
 from wantads.filtering.log import Log
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.options import LEARNERS, TrainOptions
+from wantads.filtering.scores import block_size
 from wantads.foundation.arrays import Array, Mask, Rows
 from wantads.foundation.parallel import map_blocks
 from wantads.foundation.times import UNDATED, time_text
 from wantads.kernels.top_k import NOTHING, top_k
-from wantads.ranking.pool import block_size, hits_in, ndcg
+from wantads.ranking.pool import hits_in, ndcg
 
 _TESTED_FOR_EACH = 10  # times --members: a member costs far less here than in the folds
 _FEWEST_MEMBERS = 10

@@ -35,13 +35,13 @@ def rank_diagram(ranking: Ranking) -> str:
         import pandas as pd
         from scikit_posthocs import critical_difference_diagram
 
-        names = list(ranking.ranks)
+        names, axes = list(ranking.ranks), drawn.subplots()
+        axes.set_title(f"Mean rank (critical difference {ranking.critical_difference:.2f})")
         alike = [[float(not ranking.differ(a, b)) for b in names] for a in names]
         critical_difference_diagram(
             ranking.ranks,
             pd.DataFrame(alike, names, names),
-            cd=ranking.critical_difference,
-            ax=drawn.subplots(),
+            ax=axes,
             label_fmt_left="{label} ({rank:.2f})  ",
             label_fmt_right="  ({rank:.2f}) {label}",
             color_palette=dict.fromkeys(names, "#2563a8"),

@@ -77,8 +77,9 @@ class Filters:
 
     def _votes(self, name: str, k: int | None) -> Scores:
         usual = {"cf": _PAPERS.cf_k, "sf": _PAPERS.sf_k}.get(name, _PAPERS.boosted_k)
-        nearest = self._neighbours[name][:, : k or usual]
-        return SparseScores(equal_votes(nearest, self.log.member_count), self.log.clicks)
+        found = self._neighbours[name]
+        nearest = found.strongest(k or usual, np.zeros(len(found.values)))
+        return SparseScores(equal_votes(nearest), self.log.clicks)
 
 
 def by_threshold(scores: Scores, clicks: Matrix, ads: Rows, rule: str = "mean") -> Prediction:

@@ -7,12 +7,12 @@ from typing import get_args
 
 import numpy as np
 
-from wantads.engine.click_training import tuned_rankers
+from wantads.engine.click_training import texts_of, tuned_rankers
 from wantads.evaluation.clicks.data import ClickData, StudyOptions
 from wantads.evaluation.clicks.folds import Predictions, Study
 from wantads.evaluation.clicks.measures import MEASURES, measured
 from wantads.evaluation.clicks.plan import Plan
-from wantads.filtering.content import Embeddings, TfIdf
+from wantads.filtering.content import TfIdf
 from wantads.filtering.log import Person
 from wantads.filtering.options import Chinese, TrainOptions
 from wantads.foundation.arrays import Array, Mask
@@ -38,11 +38,15 @@ class Results:
 def study_of(data: ClickData, plan: Plan, options: StudyOptions) -> Study:
     """The default's ranker is fitted once, so every tested member's hidden clicks are kept out."""
     log = data.log
-    texts = TfIdf.fit(log.ad_texts, "words"), Embeddings.fit(log.ad_vectors)
+    texts = texts_of(log)
     is_chinese = 2 * sum(bool(HAN.search(text)) for text in log.ad_texts) > sum(
         map(bool, log.ad_texts)
     )
-    units = {name: TfIdf.fit(log.ad_texts, name) for name in get_args(Chinese) if is_chinese}
+    units = {
+        name: TfIdf.fit(log.ad_texts, name, log.member_count)
+        for name in get_args(Chinese)
+        if is_chinese
+    }
     blind = plan.seen(plan.longest, np.concatenate(plan.folds))
     blind = blind.with_clicks(np.isin(blind.click_events.targets, plan.visible))
     tuning, rankers = tuned_rankers(blind, texts, TrainOptions(seed=options.seed))
