@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-installed lint
 
 demo: .venv/installed
 	$(BIN)/wantads demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+# As a stranger would have it: from a wheel, away from the checkout's source.
+test-installed:
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(PYTHON) -m venv $$away/env; \
+	$$away/env/bin/pip wheel --quiet --no-deps --wheel-dir $$away .; \
+	$$away/env/bin/pip install --quiet "$$(echo $$away/*.whl)[dev]"; \
+	cp -r tests examples docs deploy *.md pyproject.toml $$away; \
+	cd $$away; env/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -38,6 +38,15 @@ def posts_in(data, kind=None):
     return [{name: page[name] for name in ("id", "title", "text")} for page in pages]
 
 
+def forum_posts(data, count):
+    with gzip.open(data / "pages/unlabelled-forum.jsonl.gz", "rt", encoding="utf-8") as lines:
+        posts = [json.loads(line) for line in lines][::10][:count]
+    return [
+        {"id": f"p{n}", "author": f"u{n % 500}", "title": post["title"], "text": post["text"]}
+        for n, post in enumerate(posts)
+    ]
+
+
 def page_texts(data):
     return [f"{page['title']}\n{page['text']}" for page in posts_in(data)]
 

@@ -79,21 +79,21 @@ def empty_server():
     return Server(None, command=words)
 
 
-def served_site(folder, data, ads_file, clicks=None):
-    """Real ads in 50 campaigns and real posts, with synthetic clicks of the click paper's size."""
+def served_site(folder, data, ads_file, campaigns=50):
+    """Real ads and posts, with synthetic clicks of the click paper's size."""
     site, rng = wantads.Site(folder), np.random.default_rng(0)
     prices = [{"pricing": "cpm", "price": 2}, {"pricing": "cpc", "price": 1}]
-    site.import_("campaigns", [{"id": f"c{n}"} | prices[n % 2] for n in range(50)])
+    site.import_("campaigns", [{"id": f"c{n}"} | prices[n % 2] for n in range(campaigns)])
     ads = pl.read_csv(data / ads_file, infer_schema=False).select(
         "id", "title", "description", "url"
     )
-    site.import_("ads", ads.with_columns(campaign=pl.format("c{}", pl.int_range(pl.len()) % 50)))
+    site.import_(
+        "ads", ads.with_columns(campaign=pl.format("c{}", pl.int_range(pl.len()) % campaigns))
+    )
     site.import_("posts", posts_in(data, "intention"), read_for=0)
-    if clicks is None:
-        weights = 1 / (np.arange(len(ads)) + 30)
-        drawn = rng.choice(len(ads), 66 * PAPERS_MEMBERS, p=weights / weights.sum())
-        users = [f"u{n % PAPERS_MEMBERS}" for n in range(len(drawn))]
-        clicks = pl.DataFrame({"user": users, "ad": ads["id"][drawn]})
-    site.import_("clicks", clicks)
+    weights = 1 / (np.arange(len(ads)) + 30)
+    drawn = rng.choice(len(ads), 66 * PAPERS_MEMBERS, p=weights / weights.sum())
+    users = [f"u{n % PAPERS_MEMBERS}" for n in range(len(drawn))]
+    site.import_("clicks", pl.DataFrame({"user": users, "ad": ads["id"][drawn]}))
     site.train()
     return site

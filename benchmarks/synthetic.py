@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 MEMBERS, CLICKS, VISITS = 1_000_000, 20_000_000, 10_000_000
-_COMMUNITIES, _LOYALTY = 200, 0.7
+_LOYALTY = 0.7
 
 
-def write_tables(folder, data, share):
+def write_tables(folder, data, share, communities=200):
     """A community keeps mostly to one stretch of the inventory, and to its own members' pages."""
     rng = np.random.default_rng(0)
     ads = pl.read_csv(data / "inventory/ads-138907.csv.gz", infer_schema=False)
@@ -22,8 +22,8 @@ def write_tables(folder, data, share):
     def events(count, targets):
         """Twice as many are drawn, since a pair counts once."""
         users = rng.choice(members, 2 * count, p=activity / activity.sum())
-        stretch = targets // _COMMUNITIES
-        near = users * _COMMUNITIES // members * stretch + skewed(stretch, len(users))
+        stretch = targets // communities
+        near = users * communities // members * stretch + skewed(stretch, len(users))
         anywhere = rng.permutation(targets)[skewed(targets, len(users))]
         chosen = np.where(rng.random(len(users)) < _LOYALTY, near, anywhere)
         pairs = pl.DataFrame({"user": users, "target": chosen}).unique(maintain_order=True)

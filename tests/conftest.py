@@ -13,6 +13,8 @@ from tests.postgresql import Cluster, programs
 from tests.servers import BROWSER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+# For a longer search: pytest tests/test_robustness.py --hypothesis-profile long
+settings.register_profile("long", deadline=None, max_examples=2000, database=None)
 settings.load_profile("seeded")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -39,7 +39,8 @@ class Cluster:
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
     def remove(self):
-        self.crash()
+        if (self.folder / "data/postmaster.pid").exists():
+            self.crash()
         shutil.rmtree(self.folder)
 
     def new_database(self):

@@ -103,6 +103,16 @@ def test_a_flat_fee_is_earned_by_the_view_and_exactly():
     assert [event.charge for event in books.entered] == [333, 333, 334, 0]
 
 
+def test_a_flat_fee_fills_a_daily_budget_and_a_late_click_is_no_flood():
+    flat = Campaign("c", pricing="flat", price=1000, daily_budget=300)
+    books = Books({"c": flat}, Settings(), 0, set(), Counter())
+    books.enter(Hit(b"a", TICKET._replace(pricing="flat"), "view", NOON, 1))
+    assert books.entered[0].charge == 300
+    books = Books({"c": replace(CPC, budget=300)}, Settings(), 0, set(), Counter())
+    outcomes = [books.enter(Hit(bytes([n]), TICKET, "click", NOON, 1 + n % 3)) for n in range(4)]
+    assert outcomes == ["counted"] * 4
+
+
 @given(st.data())
 def test_a_changed_link_is_refused(data):
     links = Links("ab" * 32)

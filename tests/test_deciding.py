@@ -96,6 +96,7 @@ def test_an_override_holds_either_way_and_outlasts_an_import(site):
     site.override("sad", False)
     site.import_("posts", [post | {"title": "Edited"} for post in POSTS])
     assert (ids(site, CAMP), len(ids(site, SAD))) == ([], 3)
+    assert ids(site, CAMP | {"text": "I need a tent."}) == []
     assert not site.profile("ann").interests
     site.override("camp", None)
     assert ids(site, CAMP)
@@ -219,6 +220,24 @@ def test_a_new_or_paused_ad_counts_against_a_stored_shortlist(site):
     assert len({"dome", "twin"} & set(found)) == 1
     assert not {"tent", "nowhere"} & set(found)
     assert why_not(site, CAMP, "nowhere") == "It has no url."
+
+
+def test_an_ads_near_duplicate_takes_its_place_when_it_is_paused(site):
+    stock(site, [CPC]).import_("ads", [ad_row("tent", id="twin", campaign="c")])
+    site.train()
+    [shown] = {"tent", "twin"} & set(ids(site, CAMP))
+    site.change("ads", shown, {"status": "paused"})
+    assert {"tent", "twin"} - {shown} <= set(ids(site, CAMP))
+
+
+def test_a_sensitive_posts_reader_is_neither_named_nor_linkable(site):
+    stock(site).import_("ads", [ad_row("piano", sensitive_ok=True)])
+    for page in (CAMP, SAD):
+        site.follow(site.decide(page, viewer="dee").ads[0].view_url)
+    open_view, guarded_view = site.export_member("dee")["events"]
+    assert (open_view["viewer"], guarded_view["viewer"]) == ("dee", "")
+    assert open_view["visitor"] != guarded_view["visitor"]
+    assert site.erase("dee").events == 2
 
 
 def test_a_large_campaign_does_not_hide_a_small_one(site):

@@ -9,14 +9,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests import formulas
 from wantads.engine.click_training import train_on
-from wantads.filtering import boosted
+from wantads.filtering import boosted, bounds
 from wantads.filtering.content import TfIdf
 from wantads.filtering.latent import Ease
 from wantads.filtering.log import Events, Log
 from wantads.filtering.matrix import Matrix
+from wantads.filtering.neighbours import cosine_neighbours
 from wantads.filtering.options import TrainOptions
 from wantads.filtering.scorers import papers_votes
-from wantads.filtering.scores import SparseScores
+from wantads.filtering.scores import DenseScores, SparseScores
 from wantads.filtering.thresholds import predicts_click, thresholds
 from wantads.foundation.times import DAY, UNDATED
 from wantads.ranking import learners
@@ -178,3 +179,32 @@ def test_a_matrix_takes_rows_and_the_empty_row():
         [0, 0, 0],
         [0, 2, 0],
     ]
+
+
+def test_a_bounded_search_is_exact_while_nothing_is_cut_and_close_when_much_is(monkeypatch):
+    rng = np.random.default_rng(0)
+    own = np.arange(400)[:, None] % 4 == np.arange(60) % 4
+    clicks, rows = Matrix.of(rng.random(own.shape) < np.where(own, 0.5, 0.03)), np.arange(400)
+    tf_idf = TfIdf.fit([f"kind{n % 4} item{n} sort{n % 7}" for n in range(60)], "words")
+    nothing, everything = Matrix.empty(400, len(tf_idf.terms)), np.ones(60, bool)
+    exact = cosine_neighbours(clicks, rows, 5).values
+    best = tf_idf.cbf(clicks, nothing).candidates(5, everything, clicks)[1]
+    assert cosine_neighbours(clicks, rows, 5, bounded=True).values == pytest.approx(exact, abs=1e-5)
+    for name, value in {"LARGE_LOG": 0, "MEMBERS_AN_AD": 25, "ADS_A_TERM": 10}.items():
+        monkeypatch.setattr(bounds, name, value)
+    assert 0.85 < cosine_neighbours(clicks, rows, 5, bounded=True).values.sum() / exact.sum() < 1
+    cut = TfIdf.fit([f"kind{n % 4} item{n} sort{n % 7}" for n in range(60)], "words", members=400)
+    assert (
+        0.9 < cut.cbf(clicks, nothing).candidates(5, everything, clicks)[1].sum() / best.sum() <= 1
+    )
+
+
+def test_dense_candidates_can_be_kept_to_some_ads():
+    rng, among = np.random.default_rng(0), np.array([1, 4, 5, 8])
+    left, right = (rng.normal(size=(size, 3)).astype(np.float32) for size in (6, 10))
+    seen, allowed = Matrix.of(rng.random((6, 10)) < 0.3), np.arange(10) != 4
+    found = DenseScores(left, right, among).candidates(3, allowed, seen)[0]
+    expected = DenseScores(left, right).candidates(
+        3, allowed & np.isin(np.arange(10), among), seen
+    )[0]
+    assert found.tolist() == expected.tolist()

@@ -80,14 +80,14 @@ def test_cpm_bills_the_view_at_the_price_of_the_decision(any_site):
 
 
 def test_no_one_person_can_drain_a_budget(any_site):
-    site = stock(any_site, [CPC])
-    outcomes = [site.follow(first(site, "v").click_url, ip=f"192.0.2.{n}") for n in range(5)]
-    assert outcomes == ["counted"] * 3 + ["flood"] * 2
-    site.change("campaigns", "c", {"budget": "5"})
-    anonymous = [first(site, None) for _ in range(4)]
-    outcomes = [site.follow(ad.click_url, ip="192.0.2.1") for ad in anonymous[:3]]
+    site = stock(any_site, [CPC | {"budget": "5"}])
+    anonymous = [first(site, None) for _ in range(3)]
+    outcomes = [site.follow(ad.click_url, ip="192.0.2.1") for ad in anonymous]
     assert outcomes == ["counted", "counted", "flood"]
     assert site.follow(anonymous[2].click_url, ip="192.0.2.2") == "repeated"
+    site.change("campaigns", "c", {"budget": None})
+    outcomes = [site.follow(first(site, "v").click_url, ip=f"192.0.2.{n}") for n in range(5)]
+    assert outcomes == ["counted"] * 3 + ["flood"] * 2
     assert site.invalid_events() == {"flood": 3}
 
 

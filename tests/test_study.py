@@ -21,7 +21,7 @@ from wantads.evaluation.clicks.data import ClickData, StudyOptions
 from wantads.evaluation.clicks.measures import measured
 from wantads.evaluation.clicks.plan import plan_for
 from wantads.evaluation.clicks.running import study_of
-from wantads.evaluation.clicks.significance import Ranking, critical_difference, paired_p
+from wantads.evaluation.significance import Ranking, critical_difference, paired_p
 from wantads.filtering.matrix import Matrix
 from wantads.filtering.scores import DenseScores
 from wantads.foundation.times import DAY, day_named

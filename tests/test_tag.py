@@ -53,7 +53,7 @@ def visit(server, tab):
         def log_message(self, *_):
             pass
 
-    def visited(path, slots='<div data-wantads id="a"></div>', member=""):
+    def visited(path, slots='<div data-wantads id="a"></div><p id="wantads">', member=""):
         script = f'<script async src="{server.url}/tag.js" data-member="{member}"></script>'
         Blog.body = f"<!doctype html><title>Blog</title>{script}<h1>A post</h1>{slots}"
         tab.goto(f"http://127.0.0.1:{blog.server_port}{path}")

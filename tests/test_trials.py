@@ -34,6 +34,11 @@ def test_identical_arms_differ_one_time_in_twenty_and_a_planted_lift_is_found():
     assert share_called_different(0.015, 0.01, 200) > 0.95
 
 
+def test_an_arm_with_hardly_a_click_still_loses():
+    rng = np.random.default_rng(0)
+    assert lift(simulated(rng, 0.01), simulated(rng, 0.00003)).low > 5
+
+
 def test_the_traffic_asked_for_finds_a_fifth_four_times_in_five():
     rng = np.random.default_rng(0)
     pilot = simulated(rng, 0.012), simulated(rng, 0.01)
@@ -116,5 +121,7 @@ def test_judges_marks_give_table_3_and_export_for_evaluate_matching(any_site, tm
         (1 / 5, 0.5 / 12)
     )
     assert report.verdict[1].startswith("best beats network")
-    assert study.export(tmp_path / "judged") == 12
+    site.override("bike-0", True)
+    assert study.sheet("cy", "bike-0") is None
+    assert study.export(tmp_path / "judged") == 11
     assert wantads.evaluate_matching(tmp_path / "judged").rows[0]["welcome"] == pytest.approx(1 / 5)

@@ -87,6 +87,7 @@ class Site(Operations):
         decimal: DecimalMark | None = None,
         encoding: str | None = None,
         base_url: str | None = None,
+        campaign: str | None = None,
         read_for: float = READ_ON_IMPORT,
     ) -> "Imported":
         """Add and update rows, all or nothing. New posts are then read for `read_for` seconds."""
@@ -105,6 +106,8 @@ class Site(Operations):
         )
         rejects_file = importing.rejects_file(rejects)
         found = read_table(source, layout, options)
+        if campaign is not None:
+            found = importing.in_campaign(found, layout, checked_id(campaign))
         importing.check_table(found, layout, sync, rejects_file)
         if not dry_run and not self.exists:
             self.home.create(own)
@@ -135,9 +138,9 @@ class Site(Operations):
 
     def change(self, table: str, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Change some fields of one row, and return the row."""
-        from wantads.sites.editing import changed_row
+        from wantads.sites.editing import change
 
-        self.import_(table, [changed_row(self.home, table, key, changes)], read_for=0)
+        change(self.home, table, key, changes)
         return self.get(table, key)
 
     def remove(self, table: str, key: str) -> None:
@@ -217,7 +220,7 @@ class Site(Operations):
 
     def erase(self, member: str, *, train: bool = True) -> "Erasure":
         """Delete a member's data for good, and train again so that no model remembers it."""
-        from wantads.sites.privacy import erase
+        from wantads.sites.privacy import drop_history, erase
 
         self.flush()
         erasure = erase(self.home, checked_id(member))
@@ -228,6 +231,7 @@ class Site(Operations):
                 self.train(again=True)
             else:
                 models.delete_all(self.folder)
+            drop_history(self.home)
         return erasure
 
     def recommender(self) -> "Recommender":

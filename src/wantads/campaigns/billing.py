@@ -1,7 +1,7 @@
 """Turns followed links into events: which count, which are invalid, and what each costs."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -98,13 +98,13 @@ class Books:
             return "repeated"
         event = self._event(hit, invalid)
         if not invalid:
-            charge = self._charge(hit)
-            if self._floods(event, charge):
-                event = event._replace(invalid=FLOOD)
+            event = event._replace(charge=self._charge(event, hit.ticket))
+            if self._floods(event):
+                event = event._replace(invalid=FLOOD, charge=0)
             else:
                 if hit.kind == "click":
                     self.enter(hit._replace(kind="view"))
-                event = self._counted(event, charge)
+                self._count(event)
         self.known.add((hit.link, hit.kind, event.invalid))
         self.last_number = max(self.last_number + 1, hit.time)
         self.entered.append(event._replace(number=self.last_number))
@@ -116,42 +116,36 @@ class Books:
         visitor = hit.ticket.visitor or hit.address
         return Event(0, hit.link, hit.kind, invalid, hit.time, day, visitor=visitor, **carried)
 
-    def _charge(self, hit: Hit) -> int:
-        """At the price that the decision was made on."""
-        key, pricing = hit.ticket.campaign, hit.ticket.pricing
-        if (pricing, hit.kind) in (("cpc", "click"), ("cpm", "view")):
-            return hit.ticket.price
-        campaign = self.campaigns.get(key, HOUSE)
-        if (pricing, campaign.pricing, hit.kind) != ("flat", "flat", "view"):
+    def _charge(self, event: Event, ticket: Ticket) -> int:
+        """At the price that the decision was made on, and within the budgets."""
+        campaign = self.campaigns.get(event.campaign, HOUSE)
+        left = min((budget - spent for spent, budget in self._budgets(event, None)), default=2**62)
+        if (ticket.pricing, event.kind) in (("cpc", "click"), ("cpm", "view")):
+            return ticket.price if ticket.price <= left else 0
+        if (ticket.pricing, campaign.pricing, event.kind) != ("flat", "flat", "view"):
             return 0
-        due = fee_due(campaign, self.sums["views", key, None, None] + 1, hit.time)
-        return max(due - self.sums["spend", key, None, None], 0)
+        due = fee_due(campaign, self.sums["views", event.campaign, None, None] + 1, event.time)
+        return max(min(due - self.sums["spend", event.campaign, None, None], left), 0)
 
-    def _floods(self, event: Event, charge: int) -> bool:
+    def _floods(self, event: Event) -> bool:
         """Past a day's limit, or about to take more than half of a budget."""
         limit = getattr(self.settings, f"{event.kind}s_per_visitor")
         if self.sums[f"{event.kind}s", event.campaign, event.day, event.visitor] >= limit:
             return True
-        return self.campaigns.get(event.campaign, HOUSE).pricing != "flat" and self._any_budget(
-            event,
-            event.visitor,
-            lambda spent, budget: spent * charge > 0 and spent + charge > budget / 2,
-        )
+        if not event.charge or self.campaigns.get(event.campaign, HOUSE).pricing == "flat":
+            return False
+        own = self._budgets(event, event.visitor)
+        return any(spent and spent + event.charge > budget / 2 for spent, budget in own)
 
-    def _counted(self, event: Event, charge: int) -> Event:
-        if self._any_budget(event, None, lambda spent, budget: spent + charge > budget):
-            charge = 0
+    def _count(self, event: Event) -> None:
         for day in (None, event.day):
             for visitor in (None, event.visitor):
                 self.sums[f"{event.kind}s", event.campaign, day, visitor] += 1
-                self.sums["spend", event.campaign, day, visitor] += charge
-        return event._replace(charge=charge)
+                self.sums["spend", event.campaign, day, visitor] += event.charge
 
-    def _any_budget(
-        self, event: Event, visitor: int | None, test: Callable[[int, int], bool]
-    ) -> bool:
+    def _budgets(self, event: Event, visitor: int | None) -> Iterator[tuple[int, int]]:
+        """What has been spent of each budget that applies, and that budget."""
         campaign = self.campaigns.get(event.campaign, HOUSE)
-        return any(
-            budget is not None and test(self.sums["spend", event.campaign, day, visitor], budget)
-            for day, budget in ((None, campaign.budget), (event.day, campaign.daily_budget))
-        )
+        for day, budget in ((None, campaign.budget), (event.day, campaign.daily_budget)):
+            if budget is not None:
+                yield self.sums["spend", event.campaign, day, visitor], budget

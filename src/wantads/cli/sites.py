@@ -75,6 +75,9 @@ def import_(
         str | None,
         Option(metavar="URL", help="The shop's address, for a Shopify or WooCommerce export."),
     ] = None,
+    campaign: Annotated[
+        str | None, Option(metavar="ID", help="Put every ad of the file in this campaign.")
+    ] = None,
     read_for: Annotated[
         float, Option(metavar="SECONDS", help="How long to spend reading new posts.")
     ] = 10,
@@ -95,6 +98,7 @@ def import_(
         decimal=decimal,
         encoding=encoding,
         base_url=base_url,
+        campaign=campaign,
         read_for=read_for,
     )
     if as_json:

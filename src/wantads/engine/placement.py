@@ -66,7 +66,7 @@ def shortlist_for(
         choices, ruled_out = msgpack.decode(kept.content)
         rows = _rows((choice[0] for choice in choices), catalog, changed)
         held = [Choice(row, *c[1:]) for row, c in zip(rows, choices, strict=True) if row >= 0]
-        if 2 * len(held) >= len(choices):
+        if len(held) == len(choices):  # else one that left may have hidden its near-duplicates
             known = Shortlist(held, [row for row in _rows(ruled_out, catalog, changed) if row >= 0])
             fresh = catalog.servable_rows(hashes_of(changed))
             return extended(known, query, inventory, np.sort(fresh[fresh >= 0]), campaigns)

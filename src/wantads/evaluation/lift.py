@@ -8,10 +8,10 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from wantads.evaluation.measures import Estimate
+from wantads.evaluation.measures import ALPHA, Estimate
 
-ALPHA, POWER, WORTH_FINDING = 0.05, 0.8, 0.2
-FEWEST_CLICKS, FEWEST_VISITORS = 10, 30  # in each arm; with fewer, an interval would be too narrow
+POWER, WORTH_FINDING = 0.8, 0.2
+FEWEST_CLICKS, FEWEST_VISITORS = 10, 30  # with fewer, an interval would be too narrow
 
 
 class Arm(NamedTuple):
@@ -54,11 +54,25 @@ def click_rate(arm: Arm) -> Estimate | float | None:
 
 def lift(arm: Arm, other: Arm, comparisons: int = 1) -> Estimate | None:
     """Of `arm` over `other`. Several comparisons share the 5% chance of a false find."""
-    if not (arm.is_measurable and other.is_measurable):
+    if (
+        not (arm.is_measurable or other.is_measurable)
+        or min(arm.visitors, other.visitors) < FEWEST_VISITORS
+    ):
         return None
-    ratio = arm.rate / other.rate
-    margin = math.exp(_z(comparisons) * math.sqrt(arm.log_variance + other.log_variance))
+    (rate, variance), (other_rate, other_variance) = _estimated(arm), _estimated(other)
+    ratio, margin = (
+        rate / other_rate,
+        math.exp(_z(comparisons) * math.sqrt(variance + other_variance)),
+    )
     return Estimate(ratio - 1, ratio / margin - 1, ratio * margin - 1)
+
+
+def _estimated(arm: Arm) -> tuple[float, float]:
+    """The rate and its logarithm's variance. A handful of clicks is taken as a Poisson count."""
+    if arm.is_measurable:
+        return arm.rate, arm.log_variance
+    bunching = max(arm.clicks_squared / max(arm.clicks, 1), 1)
+    return (arm.clicks + 0.5) / max(arm.views, 1), bunching / (arm.clicks + 0.5)
 
 
 def views_needed(arm: Arm, other: Arm, prior: float, comparisons: int = 1) -> int:

@@ -1,5 +1,6 @@
 """Table 3 of the blogger paper, from the marks of blind judges (section 3.4)."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -7,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from wantads.evaluation import plots
-from wantads.evaluation.measures import bootstrap_mean
+from wantads.evaluation.measures import ALPHA, bootstrap_mean
 from wantads.evaluation.report import Report, Row, Section
+from wantads.evaluation.significance import paired_p
 from wantads.foundation.arrays import Array
 
 TOP = 5
@@ -32,10 +34,7 @@ def judged_report(
     for _, post, ad, welcome in marks:
         votes[post, ad].append(welcome)
     pooled = [(post, ad) for own in lists.values() for post, ads in own.items() for ad in ads]
-    # A page counts once every ad on it is marked, so that all methods face the same pages.
-    pages = sorted(
-        {post for post, _ in pooled} - {post for post, ad in pooled if not votes[post, ad]}
-    )
+    pages = sorted({post for post, _ in votes})
     clicked = {
         method: np.array(
             [sum(np.mean(votes[p, ad]) for ad in own.get(p, ())) for p in pages], float
@@ -67,9 +66,11 @@ def _compared(clicked: dict[str, Array], pages: int) -> Iterator[str]:
         return
     leader, *others = sorted(clicked, key=lambda method: -clicked[method].mean())
     for other in others:
-        if lead := bootstrap_mean((clicked[leader] - clicked[other]) / TOP):
-            shares = (f"{clicked[method].mean() / TOP:.0%}" for method in (leader, other))
-            yield f"{leader} {lead.verb} {other}: welcome is {' against '.join(shares)}."
+        # The leader was picked from the data, so every pair counts as a comparison.
+        p = (paired_p(clicked[leader], clicked[other]) or 0) * math.comb(len(clicked), 2)
+        verb = "beats" if p < ALPHA else "can't be told from"
+        shares = (f"{clicked[method].mean() / TOP:.0%}" for method in (leader, other))
+        yield f"{leader} {verb} {other}: welcome is {' against '.join(shares)}."
 
 
 def _plot(rows: list[Row]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wantads.foundation.arrays import Array
 
-RESAMPLES = 2000
+ALPHA, RESAMPLES = 0.05, 2000
 
 
 class Estimate(NamedTuple):

@@ -66,7 +66,7 @@ def on_cluster(
                 del futures[0], tasks[0]
                 yield from results
             return
-        except (KilledWorker, FutureCancelledError, ConnectionError, TimeoutError) as error:
+        except (KilledWorker, FutureCancelledError, OSError) as error:
             cause = type(error).__name__
     raise WantadsError(
         f"The cluster keeps losing the work ({cause}). Are its workers short of memory?"
@@ -102,6 +102,8 @@ def _await_worker(client: Any) -> None:
         client.wait_for_workers(1, timeout=_WAIT)
     except TimeoutError:
         raise WantadsError(f"The Dask scheduler has had no worker for {_WAIT} seconds.") from None
+    except (OSError, RuntimeError) as error:
+        raise WantadsError("The Dask scheduler no longer answers.") from error
 
 
 def _installed_version() -> Callable[[], str]:

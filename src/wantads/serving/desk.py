@@ -1,5 +1,6 @@
 """The one way in for a decision and for a followed link, from Python, a command or HTTP."""
 
+from collections import Counter
 from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
@@ -16,14 +17,13 @@ from wantads.foundation.errors import NotFoundError
 from wantads.foundation.times import now
 from wantads.serving.links import Links
 from wantads.serving.messages import Decision, DecisionRequest, ServedAd, Visitor
-from wantads.serving.pages import address
 from wantads.serving.recorder import Decided, Recorder
 from wantads.serving.visitors import Address, household, is_crawler, parsed_address
 from wantads.serving.watch import Snapshot, Watch
 from wantads.sites.home import Home
 from wantads.store.access import fact
 from wantads.store.schema import ads
-from wantads.text.addresses import without_secrets
+from wantads.text.addresses import address_of, without_secrets
 
 PREVIEW = "preview"
 _NOBODY = Visitor()
@@ -92,8 +92,7 @@ class Desk:
         shared = (
             page.post,
             page.author,
-            who.member if who.personal else "",
-            who.key,
+            *_in_the_ledger(who, page, snapshot),
             arm,
             experiment.name if experiment else "",
             model.stamp if model else 0,
@@ -149,7 +148,7 @@ class Desk:
             bool(who.member),
             is_author or not who.personal,
             tastes.fits(who.member, wait, hurried) if by_taste and who.personal else {},
-            snapshot.views_today.get(who.key, {}) if who.member else {},
+            _views_today(who.member, snapshot) if who.member and snapshot.views_today else {},
         )
         profile = {}
         if by_taste and _has_profile(page.author, snapshot) and (who.personal or not is_author):
@@ -203,12 +202,26 @@ class Desk:
         visiting = who.member if visits and _has_profile(page.author, snapshot) else ""
         url = asked.page.url if asked.page and page.state == "unknown" else None
         shown = [(slot.campaign.id, slot.creative.ad.id) for slot in slots]
-        unknown = without_secrets(address(url)) if url else ""
+        unknown = without_secrets(address_of(url)) if url else ""
         self.recorder.note(
             Decided(
                 snapshot.day.name, page.post, page.author, asked.count, shown, visiting, unknown
             )
         )
+
+
+def _in_the_ledger(who: Who, page: Placement, snapshot: Snapshot) -> tuple[str, int]:
+    """A member's name and key. Where they go unnamed, their usual key would give them away."""
+    if not who.member:
+        return "", who.key
+    if who.personal and not page.guarded:
+        return who.member, who.key
+    return "", snapshot.tables.erased.pseudonyms.of_member(who.member)[1]
+
+
+def _views_today(member: str, snapshot: Snapshot) -> Counter[str]:
+    keys = snapshot.tables.erased.pseudonyms.of_member(member)
+    return sum((Counter(dict(snapshot.views_today.get(key, {}))) for key in keys), Counter[str]())
 
 
 def _has_profile(member: str, snapshot: Snapshot) -> bool:

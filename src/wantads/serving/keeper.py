@@ -10,17 +10,20 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from wantads.engine.catalog import Catalog
+from wantads.engine.options import MatchOptions
 from wantads.foundation.times import DAY, HOUR, SECOND, day_at, now
 from wantads.matching.briefs import BRIEF_VERSION
 from wantads.serving.watch import running_experiment
 from wantads.sites.home import UPLOADS, Home
-from wantads.sites.inventory import site_catalog
+from wantads.sites.inventory import site_catalog, site_engine
 from wantads.sites.models import has_serving_model, is_training
 from wantads.sites.posts import read_posts
 from wantads.sites.preparing import due_for_shortlist, keep_shortlists
+from wantads.sites.privacy import drop_history
 from wantads.store import briefs, events, models, schema
 from wantads.store.access import fact, set_fact
 from wantads.store.database import latest_stamp
+from wantads.store.passwords import stored_password
 from wantads.store.statements import in_steps
 
 TRAINING_ASKED, TRAINING_FAILED = "training asked", "training failed"
@@ -38,7 +41,7 @@ class Keeper:
         self._unread: Iterator[list[str]] = iter(())
         self._unmatched: Iterator[list[str]] = iter(())
         self._catalog: Catalog | None = None
-        self._pruned = self._tried = 0
+        self._pruned = self._tried = self._dropped = 0
         self._training: subprocess.Popen[str] | None = None
 
     def read(self) -> bool:
@@ -65,6 +68,7 @@ class Keeper:
         elif stamps != self._lists_seen:
             self._unmatched = in_steps(due_for_shortlist(database, self._catalog), _POSTS_A_STEP)
             self._lists_seen = stamps
+            self._ready_papers_methods()
         return bool(step)
 
     def prune(self) -> bool:
@@ -72,6 +76,10 @@ class Keeper:
             with suppress(FileNotFoundError):
                 if upload.stat().st_mtime * SECOND < now() - HOUR:
                     shutil.rmtree(upload)
+        with self._home.database.reading() as connection:
+            erased = latest_stamp(connection, "erased")
+        if erased > self._dropped and now() - erased > 5 * SECOND and drop_history(self._home):
+            self._dropped = erased
         if now() - self._pruned > HOUR:
             self._pruned = now()
             prune(self._home, now())
@@ -108,6 +116,14 @@ class Keeper:
     def stop(self) -> None:
         if self._training:
             self._training.terminate()
+
+    def _ready_papers_methods(self) -> None:
+        """Their table of related terms is slow to build, and no request should wait for that."""
+        home = self._home
+        with home.database.reading() as connection:
+            needed = running_experiment(connection) or stored_password(connection)
+        if needed and self._catalog and len(self._catalog.inventory):
+            site_engine(home.database, home.cache).method(MatchOptions(method="pca"))
 
     def _reason_to_train(self) -> str | None:
         home = self._home

@@ -14,6 +14,7 @@ from wantads.engine.matcher import Attempts
 from wantads.engine.options import MatchOptions
 from wantads.engine.placement import KeptShortlist, Placement, open_to, shortlist_for
 from wantads.foundation.errors import InputError
+from wantads.foundation.ids import hash_of
 from wantads.foundation.settings import Settings
 from wantads.matching.briefs import BRIEF_VERSION, brief_of, unpacked
 from wantads.matching.by_words import rank_by_words, terms_of_unread
@@ -39,7 +40,8 @@ from wantads.text.sentences import split_sentences
 PAPERS_METHODS = ("bcca", "pca")
 _NO_PAGE, _UNKNOWN, _OTHER = Placement("none"), Placement("unknown"), Placement("other")
 _POSTS_KEPT = 20_000
-address = lru_cache(maxsize=8192)(address_of)
+_USUAL_URL = 500  # characters; a longer one is not kept in memory
+_address = lru_cache(maxsize=8192)(address_of)
 
 
 class Pages:
@@ -48,7 +50,7 @@ class Pages:
         self._home, self._catalog, self._reads_posts = home, catalog, reads_posts
         self._settings, self._languages = settings, checked_languages(settings.languages)
         self._posts: Memo[Placement] = Memo(_POSTS_KEPT, "store")
-        self._by_papers: Memo[Placement] = Memo(_POSTS_KEPT, "store")
+        self._by_papers: Memo[Placement] = Memo(_POSTS_KEPT, "papers")
         self._addresses: Memo[str | Placement] = Memo(2 * _POSTS_KEPT, "store")
         self._texts: Memo[Placement] = Memo(2000, "text")
 
@@ -63,8 +65,9 @@ class Pages:
             (found := self._post(page.id, method, wait)) is not _UNKNOWN or not page.url
         ):
             return found
-        place = address(page.url or "")
-        post = self._addresses.get(place, partial(self._post_at, place), wait)
+        url = page.url or ""
+        place = _address(url) if len(url) <= _USUAL_URL else address_of(url)
+        post = self._addresses.get(hash_of(place), partial(self._post_at, place), wait)
         return self._post(post, method, wait) if isinstance(post, str) else post
 
     def forget(self, posts: Iterable[str] | None = None) -> None:
@@ -91,8 +94,7 @@ class Pages:
             row = briefs.stored_page(connection, post)
         if row is None:
             return _UNKNOWN
-        blank = Placement("unread", row.id, row.author or "", listed((row.tags or "").casefold()))
-        page = prepared_post(row)
+        blank, page = _blank(row), prepared_post(row)
         if row.version == BRIEF_VERSION and row.language:
             kept = KeptShortlist(row.stamp, row.shortlist) if row.shortlist else None
             judged = self._judged(blank, row.language, row.sensitive, row.override)
@@ -105,7 +107,13 @@ class Pages:
         page = prepare(Page(asked.text or "", asked.title or "", "page.text", asked.author))
         if page.error:
             raise InputError(page.error)
-        return self._read(Placement("unread", asked.id or "", asked.author or ""), page, method)
+        with self._home.database.reading() as connection:
+            row = briefs.stored_page(connection, asked.id) if asked.id else None
+        # With a known id, the post's own author, tags and override hold for this text too.
+        blank = _blank(row) if row else Placement("unread", asked.id or "")
+        return self._read(
+            replace(blank, author=blank.author or asked.author or ""), page, method, row
+        )
 
     def _read(
         self, blank: Placement, page: Prepared, method: str, row: Record | None = None
@@ -138,15 +146,21 @@ class Pages:
             rank = partial(rank_by_words, terms, "page")
             return replace(placed, choices=self._by_place(rank, blank)) if terms else placed
         query = unpacked(brief, text)
-        shortlist = shortlist_for(query, catalog, blank.guarded, kept)
+        shortlist, avoids = shortlist_for(query, catalog, blank.guarded, kept), Avoids.of(query)
         choices = {choice.row: choice._replace(sentence=None) for choice in shortlist.choices}
         if method in PAPERS_METHODS:
-            choices = self._by_place(self._papers_ranking(page, method), blank)
+            found = self._by_place(self._papers_ranking(page, method), blank)
+            vetoed = {
+                row for row in found if avoids and avoids.against(catalog.creative(row).vector)
+            }
+            choices = {
+                row: each for row, each in found.items() if row in choices or row not in vetoed
+            }
         return replace(
             placed,
             choices=choices,
             ruled_out=frozenset(shortlist.ruled_out),
-            avoids=Avoids.of(query),
+            avoids=avoids,
             has_targets=any(part.shown and part.kind in ("want", "like") for part in query.parts),
         )
 
@@ -175,5 +189,9 @@ class Pages:
 
     @cached_property
     def _papers_methods(self) -> dict[str, Attempts]:
-        engine = site_engine(self._home.database, self._home.cache, lambda _: Profile())
+        engine = site_engine(self._home.database, self._home.cache)
         return {name: engine.method(MatchOptions(method=name)) for name in PAPERS_METHODS}  # type: ignore[arg-type]
+
+
+def _blank(post: Record) -> Placement:
+    return Placement("unread", post.id, post.author or "", listed((post.tags or "").casefold()))

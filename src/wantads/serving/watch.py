@@ -28,6 +28,8 @@ from wantads.store import access, briefs, ledger, models, rules, schema
 from wantads.store.access import Erased
 from wantads.store.database import latest_stamp
 
+_EVENTS_A_ROUND = 100_000
+
 
 class Experiment(NamedTuple):
     name: str
@@ -93,11 +95,13 @@ class Exposures:
         self.scope, self._number = (day, capped), day.start - 1
         self.views: dict[int, Counter[str]] = defaultdict(Counter)
 
-    def catch_up(self, connection: sa.Connection) -> None:
+    def catch_up(self, connection: sa.Connection, most: int | None) -> None:
         day, capped = self.scope
         if capped:
-            last = max(ledger.last_number(connection), self._number)
-            for visitor, campaign in ledger.views_after(connection, self._number, day.name, capped):
+            last = ledger.number_after(connection, self._number, most)
+            for visitor, campaign in ledger.views_between(
+                connection, self._number, last, day.name, capped
+            ):
                 self.views[visitor][campaign] += 1
             self._number = last
 
@@ -197,7 +201,8 @@ class Watch:
             exposures = Exposures(day, capped)
         with self._home.ledger.reading() as connection:
             self._deliveries = ledger.deliveries(connection, day.name)
-            exposures.catch_up(connection)
+            # In steps while serving, since a pause must not wait for a busy day to be counted.
+            exposures.catch_up(connection, _EVENTS_A_ROUND if self._exposures else None)
         self._exposures = exposures
 
     def _publish(self, stock: Stock) -> None:

@@ -1,28 +1,34 @@
 """Unmet demand: what several authors want, and no running ad offers."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
+from wantads.campaigns.pacing import refusal
+from wantads.campaigns.terms import HOUSE, Delivery
 from wantads.engine.catalog import Catalog
 from wantads.foundation.arrays import Floats
-from wantads.foundation.times import now
+from wantads.foundation.times import day_at, now
 from wantads.matching.best import statement
 from wantads.matching.blend import shipped_blend
 from wantads.sites.home import Home
 from wantads.sites.people import vectors_of
-from wantads.sites.profiles import members_of
+from wantads.sites.profiles import allows_profile
+from wantads.store.ledger import deliveries
 from wantads.store.posts import ACTIVE, OF_THIS_TEXT, SENSITIVE, WHEN
 from wantads.store.rules import campaigns_of
-from wantads.store.schema import posts, readings
-from wantads.store.statements import in_steps
+from wantads.store.schema import members, posts, readings
+from wantads.text.encoder import Encoder
 
 FEWEST_AUTHORS = 3  # so that no group points to one person
-POSTS_SEARCHED, MOST_GROUPS = 5000, 200
+POSTS_SEARCHED, MOST_GROUPS, _GROUPS_TRIED = 5000, 100, 1000
 _SAME_MEANING, _SERVED = 0.7, 0.5  # a cosine, and an ad's fit
 
 
@@ -40,47 +46,79 @@ class Demand:
 def unmet_demand(home: Home, catalog: Catalog) -> list[Demand]:
     wanted = _wants(home)
     texts = sorted(wanted, key=lambda text: (-len(set(wanted[text].values())), len(text), text))
-    found = []
-    for group in _by_meaning(vectors_of(texts, home.cache)):
-        own = [texts[place] for place in group]
-        authors = {post: author for text in own for post, author in wanted[text].items()}
-        if (count := len(set(authors.values()))) >= FEWEST_AUTHORS:
-            shared = [text for text in own[1:] if len(set(wanted[text].values())) > 1]
-            found.append(Demand(own[0], shared[:5], count, len(authors)))
-    found.sort(key=lambda each: (-each.authors, -each.posts, each.want))
-    with home.database.reading() as connection:
-        campaigns, moment = campaigns_of(connection), now()
-    running = {
-        "",
-        *(k for k, c in campaigns.items() if c.status == "active" and moment < (c.end or 2**62)),
-    }
-    allowed = (
-        catalog.servable
-        & np.array([key in running for key in catalog.campaign_ids], bool)[catalog.campaign_of]
+    groups = _by_meaning(vectors_of(texts, home.cache))
+    found = filter(None, (_demand({texts[i]: wanted[texts[i]] for i in group}) for group in groups))
+    ranked = sorted(found, key=lambda each: (-each.authors, -each.posts, each.want))[:_GROUPS_TRIED]
+    is_served = _judge(catalog, _running_campaigns(home), home.cache.encoder)
+    return list(islice((each for each in ranked if not is_served(each.want)), MOST_GROUPS))
+
+
+def _demand(wordings: dict[str, dict[str, str]]) -> Demand | None:
+    """Under words that more than one author used, since one author's own could point to them."""
+    authors = {post: author for own in wordings.values() for post, author in own.items()}
+    shared = [text for text, own in wordings.items() if len(set(own.values())) > 1]
+    if not shared:
+        users: dict[str, set[str]] = defaultdict(set)
+        for text, own in wordings.items():
+            for word in text.split():
+                users[word].update(own.values())
+        shared = [" ".join(word for word in next(iter(wordings)).split() if len(users[word]) > 1)]
+    count = len(set(authors.values()))
+    return (
+        Demand(shared[0], shared[1:6], count, len(authors))
+        if shared[0] and count >= FEWEST_AUTHORS
+        else None
     )
 
+
+def _running_campaigns(home: Home) -> frozenset[str]:
+    """One that only waits for its pace, or for tomorrow's budget, still serves."""
+    moment = now()
+    day = day_at(moment, home.settings.time_zone)
+    with home.database.reading() as connection, home.ledger.reading() as books:
+        campaigns, delivered = campaigns_of(connection) | {"": HOUSE}, deliveries(books, day.name)
+    refusals = {
+        k: refusal(c, delivered.get(k, Delivery()), moment, day) for k, c in campaigns.items()
+    }
+    return frozenset(k for k, why in refusals.items() if not why or "pace" in why or "today" in why)
+
+
+@lru_cache(maxsize=1)
+def _judge(catalog: Catalog, running: frozenset[str], encoder: Encoder) -> Callable[[str], bool]:
+    """Whether a want is served. The answers are kept until the ads or campaigns change."""
+    may_run = np.array([key in running for key in catalog.campaign_ids], bool)
+    allowed = catalog.servable & may_run[catalog.campaign_of]
+
+    @lru_cache(maxsize=2 * _GROUPS_TRIED)
     def is_served(want: str) -> bool:
-        query = statement(f"I want to buy {want}.", home.cache.encoder) if allowed.any() else None
+        query = statement(f"I want to buy {want}.", encoder) if allowed.any() else None
         choices = shipped_blend().rank(query, catalog.inventory, allowed, 10) if query else ()
         return any(choice.score >= _SERVED for choice in choices)
 
-    return [each for each in found[:MOST_GROUPS] if not is_served(each.want)]
+    return is_served
 
 
 def _wants(home: Home) -> dict[str, dict[str, str]]:
     """For each want, the posts that have it, with their authors."""
-    query = sa.select(posts.c.id, posts.c.author, readings.c.interests).order_by(WHEN.desc())
-    query = query.where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE, posts.c.author.is_not(None))
-    willing: set[str] = set()
+    query = (
+        sa.select(
+            *posts.c["id", "author"], readings.c.interests, *members.c["personalize", "minor"]
+        )
+        .select_from(
+            posts.join(readings, OF_THIS_TEXT).outerjoin(members, members.c.id == posts.c.author)
+        )
+        .where(ACTIVE, ~SENSITIVE, posts.c.author.is_not(None))
+    )
     with home.database.reading() as connection:
-        rows = connection.execute(query.limit(POSTS_SEARCHED)).all()
-        for step in in_steps(Counter(row.author for row in rows)):
-            willing.update(filter(members_of(connection, home.settings, step).has_profile, step))
+        rows = (
+            connection.execute(query.order_by(WHEN.desc()).limit(POSTS_SEARCHED)).mappings().all()
+        )
     wanted: dict[str, dict[str, str]] = defaultdict(dict)
-    for post, author, interests in rows:
-        for text, role in json.loads(interests) if author in willing else ():
+    settings = home.settings
+    for row in rows:
+        for text, role in json.loads(row["interests"]) if allows_profile(row, settings) else ():
             if role == "want":
-                wanted[text.casefold()][post] = author
+                wanted[text.casefold()][row["id"]] = row["author"]
     return wanted
 
 

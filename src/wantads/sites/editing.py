@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
 import sqlalchemy as sa
 
 from wantads.foundation.errors import InputError, NotFoundError
@@ -11,8 +12,13 @@ from wantads.sites.home import Home
 from wantads.store import schema
 from wantads.store.catalogue import table_frame
 from wantads.store.database import record_change
+from wantads.store.events import by_key
 from wantads.store.ledger_schema import page_visits
+from wantads.store.merging import merge, without_erased
 from wantads.store.statements import insert_rows
+from wantads.tables.grid import LINE
+from wantads.tables.options import ReadOptions
+from wantads.tables.reader import read_table
 from wantads.tables.schemas import schema_named
 
 _WITH_STATUS = ("ads", "posts", "campaigns")
@@ -35,15 +41,24 @@ def row_of(home: Home, name: str, key: str) -> dict[str, Any]:
     return exporting.exported(rows, layout).row(0, named=True)
 
 
-def changed_row(home: Home, name: str, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Only what changes, and what an import needs beside it, so that no other change is undone."""
-    stored, layout = row_of(home, name, key), schema_named(name)
+def change(home: Home, name: str, key: str, changes: Mapping[str, Any]) -> None:
+    """Only the given fields are written, so that no other change, made meanwhile, is undone."""
+    stored, layout, settings = row_of(home, name, key), schema_named(name), home.settings
     if not layout.keeps_attributes and (unknown := set(changes) - set(layout.names)):
         raise InputError(f"There is no field {min(unknown)!r}. Use: {', '.join(layout.names)}.")
     needed = [column.name for column in layout.columns if column.required]
     needed += ["start", "end"] if {"start", "end"} & set(changes) else []
-    needed += ["status"] if "status" in stored else []
-    return {each: stored[each] for each in needed if each in stored} | {**changes, "id": key}
+    row = {each: stored[each] for each in needed if each in stored} | {**changes, "id": key}
+    options = ReadOptions(time_zone=settings.time_zone, currency=settings.currency or None)
+    checked = read_table([row], layout, options).require_clean("Nothing was changed.")
+    checked = checked.drop(LINE, *(set(needed) - {*changes, "id"}), strict=False)
+    table = schema.metadata.tables[layout.name]
+    with home.database.writing() as connection:
+        if not (current := connection.execute(table.select().where(table.c.id == key)).first()):
+            raise NotFoundError(f"The site has no {layout.name[:-1]} {key!r}.")
+        if "status" in table.c and not changes.get("status"):
+            checked = checked.with_columns(status=pl.lit(current.status))
+        merge(connection, layout.name, without_erased(connection, layout.name, checked))
 
 
 def retire(home: Home, name: str, key: str) -> None:
@@ -62,8 +77,11 @@ def remove_visits(home: Home, user: str, visited: str) -> int:
     with home.database.writing() as connection:
         removed = connection.execute(schema.visits.delete().filter_by(**pair)).rowcount
         record_change(connection, "visits")
-    with home.ledger.writing() as connection:
-        return removed + connection.execute(page_visits.delete().filter_by(**pair)).rowcount
+    served = (page_visits.c.user == user) & (page_visits.c.visited == visited)
+    return removed + sum(
+        connection.execute(page_visits.delete().where(rows)).rowcount
+        for connection, rows in by_key(home.ledger, page_visits, served)
+    )
 
 
 def override(home: Home, post: str, sensitive: bool | None) -> None:

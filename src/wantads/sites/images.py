@@ -19,7 +19,7 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")  # SVG can hold script
 
 def set_image(database: Database, ad: str, content: bytes | None) -> str | None:
     """Returns the image's name, which changes with its content."""
-    row = None if content is None else (ad, _name_of(content), content)
+    row = None if content is None else (ad, name_of(content), content)
     with database.writing() as connection:
         if not connection.scalar(sa.select(ads.c.id).where(ads.c.id == ad)):
             raise NotFoundError(f"The site has no ad {ad!r}.")
@@ -37,7 +37,7 @@ def image_named(database: Database, name: str) -> bytes:
     return bytes(found)
 
 
-def _name_of(content: bytes) -> str:
+def name_of(content: bytes) -> str:
     from PIL import Image
 
     if len(content) > LARGEST_IMAGE:

@@ -1,6 +1,6 @@
 """Brings a table into a site, all or nothing."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,12 @@ def rejects_file(path: PathLike | None) -> Path | None:
     if path is not None:
         check_format(Path(path))
     return None if path is None else Path(path)
+
+
+def in_campaign(table: Table, schema: Schema, campaign: str) -> Table:
+    if schema.name != "ads":
+        raise InputError("--campaign is for ads.")
+    return replace(table, rows=table.rows.with_columns(campaign=pl.lit(campaign)))
 
 
 def check_table(table: Table, schema: Schema, sync: bool, rejects: Path | None) -> None:

@@ -22,7 +22,9 @@ _BASES_SOUGHT = 500  # changes
 _POSTS_IN_CORPUS = 50_000
 
 
-def site_engine(database: Database, cache: Cache, profile_of: Callable[[str], Profile]) -> Engine:
+def site_engine(
+    database: Database, cache: Cache, profile_of: Callable[[str], Profile] = lambda _: Profile()
+) -> Engine:
     """Terms co-occur in the site's ads and in its newest posts that aren't sensitive."""
     inventory, base_stamp = site_inventory(database, cache)
     if not base_stamp:

@@ -11,7 +11,7 @@ from wantads.foundation.settings import change_settings
 from wantads.sites.home import Home
 from wantads.store.access import fact
 from wantads.store.copying import copy_tables
-from wantads.store.database import LEDGER, SITE, Database, latest_stamp
+from wantads.store.database import LEDGER, MOVED, SITE, Database, latest_stamp
 from wantads.store.ledger import last_number
 from wantads.store.ledger_schema import balances
 from wantads.store.statements import total
@@ -33,6 +33,8 @@ def move(home: Home, url: str) -> Moved:
         raise InputError(f"{home.folder} has no SQLite database to move.")
     with home.in_service(alone=True):
         home.close()
+        if not files[1].exists():
+            files[1].touch(mode=0o600)
         old = Database(files[0], SITE), Database(files[1], LEDGER)
         new = Database(url, SITE), Database(url, LEDGER)
         try:
@@ -44,13 +46,15 @@ def move(home: Home, url: str) -> Moved:
                     rows |= copy_tables(ledger, ledger_copy, LEDGER.metadata)
                     spend = ledger_copy.scalar(sa.select(total(balances.c.spend))) or 0
                 change_settings(home.settings_file, database_url=url)
+                for file in files:  # turns away a writer that is already waiting
+                    file.with_suffix(MOVED).touch()
             for database in old:
                 database.drop_history()
         finally:
             for database in (*old, *new):
                 database.close()
         for file in files:
-            file.rename(file.with_suffix(".db.moved"))
+            file.rename(file.with_suffix(MOVED))
     return Moved(rows, money_text(spend))
 
 

@@ -42,8 +42,9 @@ def read_posts(database: Database, ids: Sequence[str], encoder: "Encoder | None"
     rows = list(stored.values())
     blocks = map_blocks(lambda part: _read(rows[part], encoder), len(rows), 2, remote=True)
     with database.writing() as connection:
-        present = posts.fetch(connection, ids)  # one may have been erased in the meantime
-        found = [each for block in blocks for each in block if each[0].id in present]
+        # One may have been edited or erased in the meantime.
+        current = {(row.id, row.digest) for row in posts.fetch(connection, ids).values()}
+        found = [each for block in blocks for each in block if (each[0].id, each[1]) in current]
         posts.save_readings(connection, [each[:2] for each in found], READER_VERSION)
         stamp = record_change(connection, "readings")
         briefs.save_briefs(

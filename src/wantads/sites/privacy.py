@@ -13,7 +13,7 @@ from wantads.store import ledger_schema, schema
 from wantads.store.access import Pseudonyms
 from wantads.store.catalogue import table_frame
 from wantads.store.database import Database, record_change
-from wantads.store.events import stretches
+from wantads.store.events import by_key, stretches
 from wantads.store.ledger_schema import events, page_visits, totals
 from wantads.store.rules import picks_of
 from wantads.store.schema import blocks, posts
@@ -45,9 +45,9 @@ def member_data(home: Home, member: str) -> dict[str, Any]:
         blocked = sa.select(blocks.c.kind, blocks.c.value).filter_by(scope="author", place=member)
         found["blocks"] = [row._asdict() for row in connection.execute(blocked)]
         found["profile"] = asdict(members_of(connection, home.settings, [member]).profile(member))
-        visitor = Pseudonyms.of(connection)("member", member)
+        keys = Pseudonyms.of(connection).of_member(member)
     with home.ledger.reading() as connection:
-        found["events"] = exporting.raw_events(connection, events.c.visitor == visitor).to_dicts()
+        found["events"] = exporting.raw_events(connection, events.c.visitor.in_(keys)).to_dicts()
         visited = connection.execute(page_visits.select().where(page_visits.c.user == member))
         found["page_visits"] = [row._asdict() for row in visited]
     return found
@@ -56,15 +56,19 @@ def member_data(home: Home, member: str) -> dict[str, Any]:
 def erase(home: Home, member: str) -> Erasure:
     """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
     with home.database.writing() as connection:
-        visitor = Pseudonyms.of(connection)("member", member)
-        insert_rows(connection, schema.erased, [(visitor,)], "NOTHING")
+        keys = Pseudonyms.of(connection).of_member(member)
+        insert_rows(connection, schema.erased, [(key,) for key in keys], "NOTHING")
         deleted = _delete_rows(connection, member)
         for subject in ("erased", "members", "posts", "rules"):
             record_change(connection, subject)
-    anonymized = _anonymize(home.ledger, member, visitor)
-    home.database.drop_history()
-    home.ledger.drop_history()
+    anonymized = _anonymize(home.ledger, member, keys)
+    drop_history(home)
     return Erasure(member, deleted, anonymized)
+
+
+def drop_history(home: Home) -> bool:
+    """False while a long read keeps erased rows in a journal. A server then tries again."""
+    return all([home.database.drop_history(), home.ledger.drop_history()])
 
 
 def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
@@ -82,20 +86,25 @@ def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
     }
 
 
-def _anonymize(ledger: Database, member: str, visitor: int) -> int:
+def _anonymize(ledger: Database, member: str, keys: tuple[int, int]) -> int:
     """Events stay, so that totals add up and no link counts again, but under a random visitor."""
-    stranger, changed = secrets.randbits(62), 0
+    mask, changed = secrets.randbits(62), 0
+
+    def stranger(table: sa.Table) -> sa.Case[int]:
+        return sa.case((table.c.visitor == keys[0], mask), else_=mask ^ 1)
+
     for connection, stretch in stretches(ledger):
-        own = events.update().where(stretch, events.c.visitor == visitor)
-        changed += connection.execute(own.values(viewer="", visitor=stranger)).rowcount
+        own = events.update().where(stretch, events.c.visitor.in_(keys))
+        changed += connection.execute(own.values(viewer="", visitor=stranger(events))).rowcount
         on_their_pages = events.update().where(stretch, events.c.author == member)
         changed += connection.execute(on_their_pages.values(author="", post="")).rowcount
-    with ledger.writing() as connection:
-        for table in (ledger_schema.visitors, ledger_schema.subjects):
-            connection.execute(table.update().filter_by(visitor=visitor).values(visitor=stranger))
-        named = (page_visits.c.user == member) | (page_visits.c.visited == member)
-        connection.execute(page_visits.delete().where(named))
-        taken = totals.delete().where(totals.c.author == member).returning(*totals.c)
-        for row in connection.execute(taken).all():
+    for table in (ledger_schema.visitors, ledger_schema.subjects):
+        for connection, rows in by_key(ledger, table, table.c.visitor.in_(keys)):
+            connection.execute(table.update().where(rows).values(visitor=stranger(table)))
+    named = (page_visits.c.user == member) | (page_visits.c.visited == member)
+    for connection, rows in by_key(ledger, page_visits, named):
+        connection.execute(page_visits.delete().where(rows))
+    for connection, rows in by_key(ledger, totals, totals.c.author == member):
+        for row in connection.execute(totals.delete().where(rows).returning(*totals.c)).all():
             add_to(connection, totals, {(*row[:3], "", ""): row[5:]})
     return changed

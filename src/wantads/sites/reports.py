@@ -26,8 +26,11 @@ if TYPE_CHECKING:
 GROUPINGS = ("campaign", "advertiser", "ad", "day", "post", "author")
 DayLike = date | str | None
 Days = tuple[Day | None, Day | None]
+# The status is no bare column, or SQLite would search by it and not by the campaign.
 _SERVABLE = sa.exists().where(
-    ads.c.campaign == schema.campaigns.c.id, ads.c.status == "active", ads.c.url.is_not(None)
+    ads.c.campaign == schema.campaigns.c.id,
+    ads.c.status.concat("") == "active",
+    ads.c.url.is_not(None),
 )
 _HAS_ADS = sa.select(schema.campaigns.c.id, _SERVABLE).where(schema.campaigns.c.status == "active")
 

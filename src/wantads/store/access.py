@@ -40,6 +40,10 @@ class Pseudonyms:
         digest = hashlib.blake2b(f"{kind} {name}".encode(), key=self.secret, digest_size=8).digest()
         return int.from_bytes(digest) >> 1 | 1
 
+    def of_member(self, member: str) -> tuple[int, int]:
+        """For the events that name them, and for those that don't."""
+        return self("member", member), self("unnamed member", member)
+
 
 @dataclass(frozen=True)
 class Erased:

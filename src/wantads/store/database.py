@@ -8,7 +8,8 @@ import sqlite3
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +37,8 @@ LEDGER = Part(
     "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20
 )
 _ONE_CONNECTION: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
+_MANY_CONNECTIONS = _ONE_CONNECTION | {"pool_size": 4, "max_overflow": -1}
+MOVED = ".db.moved"  # the ending of a file whose data is now in PostgreSQL
 
 
 class Database:
@@ -71,6 +74,8 @@ class Database:
             self._turn(),
             self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection,
         ):
+            if self._file and os.path.exists(self._file.with_suffix(MOVED)):
+                raise StoreError("The site has just moved to PostgreSQL. Run this again.")
             yield connection
             if commit:
                 connection.commit()
@@ -78,7 +83,7 @@ class Database:
     def keep_open(self) -> None:
         """For serving. Otherwise a SQLite file is closed, and so whole, between transactions."""
         if self._file and isinstance(self._engine.pool, sa.NullPool):
-            self._engine = _sqlite(self._file, self.part, {"pool_size": 4, "max_overflow": -1})
+            self._engine = _sqlite(self._file, self.part, _MANY_CONNECTIONS)
             weakref.finalize(self, self._engine.dispose)
 
     def copy_file(self, path: Path) -> None:
@@ -87,11 +92,14 @@ class Database:
             source: Any = connection.connection.driver_connection
             source.backup(copy)
 
-    def drop_history(self) -> None:
-        """Empty SQLite's journal, in which deleted rows would linger."""
-        if self.embedded:
-            with self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
-                pass
+    def drop_history(self) -> bool:
+        """Empty SQLite's journal, in which deleted rows would linger, unless a reader needs it."""
+        if not self._file:
+            return True
+        # It holds up the writers while it waits, so it waits only briefly.
+        with suppress(sqlite3.Error), closing(_connect(self._file, 0.5)) as connection:
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return False
 
     def close(self) -> None:
         self._engine.dispose()
@@ -148,21 +156,15 @@ class Database:
 
 
 def _sqlite(path: Path | None, part: Part, pool: dict[str, Any]) -> sa.Engine:
-    engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(path) if path else None),
-        # Python's driver would begin too late for a schema change or a consistent read.
-        connect_args={
-            "timeout": part.wait_seconds,
-            "isolation_level": None,
-            "check_same_thread": False,
-        },
-        **pool,
+    return sa.create_engine("sqlite://", creator=partial(_connect, path, part.wait_seconds), **pool)
+
+
+def _connect(path: Path | None, wait: float) -> sqlite3.Connection:
+    """The file must exist. Python's own transactions would begin too late for a consistent read."""
+    place = f"{path.absolute().as_uri()}?mode=rw" if path else ":memory:"
+    connection = sqlite3.connect(
+        place, wait, isolation_level=None, check_same_thread=False, uri=True
     )
-    sa.event.listen(engine, "connect", _configure)
-    return engine
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
     for pragma in (
         "journal_mode = WAL",
         "synchronous = FULL",
@@ -171,6 +173,7 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
         "journal_size_limit = 64000000",
     ):
         connection.execute(f"PRAGMA {pragma}")
+    return connection
 
 
 def _postgresql(url: str, part: Part) -> sa.Engine:

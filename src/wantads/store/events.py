@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from wantads.foundation.times import Day
 from wantads.store.database import Database
 from wantads.store.ledger_schema import events, page_visits, subjects, unknown_urls, visitors
-from wantads.store.statements import total
+from wantads.store.statements import IDS_A_QUERY, in_steps, total
 
 COUNTED = (events.c.invalid == "") & events.c.voided.is_(None)
 _STRETCH = 50_000  # events in one transaction, so that billing never waits long
@@ -34,6 +34,19 @@ def stretches(
             yield connection, rest if start is None else rest & (events.c.number < start)
 
 
+def by_key(
+    ledger: Database, table: sa.Table, condition: sa.ColumnElement[bool]
+) -> Iterator[tuple[sa.Connection, sa.ColumnElement[bool]]]:
+    """The rows that meet a condition, found by a reader, so that no writer scans a large table."""
+    first = next(iter(table.primary_key))
+    with ledger.reading() as connection:
+        found = connection.scalars(sa.select(first).distinct().where(condition)).all()
+    # Where the key opens with a day, one day's rows are about as many as a stretch.
+    for step in in_steps(found, 1 if first.name == "day" else IDS_A_QUERY):
+        with ledger.writing() as connection:
+            yield connection, first.in_(step) & condition
+
+
 def prune(ledger: Database, kept_from: Day, running: str) -> int:
     """Delete what is past its retention, and return the number of events. Totals stay."""
     deleted = sum(
@@ -45,9 +58,10 @@ def prune(ledger: Database, kept_from: Day, running: str) -> int:
         for name in list(finished):
             if connection.scalar(sa.select(sa.exists().where(events.c.experiment == name))):
                 finished.remove(name)
+    for table in (visitors, page_visits):
+        for connection, rows in by_key(ledger, table, table.c.day < kept_from.name):
+            connection.execute(table.delete().where(rows))
     with ledger.writing() as connection:
-        for table in (visitors, page_visits):
-            connection.execute(table.delete().where(table.c.day < kept_from.name))
         connection.execute(subjects.delete().where(subjects.c.experiment.in_(finished)))
         commonest = sa.select(unknown_urls.c.address).order_by(unknown_urls.c.count.desc())
         connection.execute(

@@ -25,7 +25,9 @@ _DAYS = campaign_days.select().where(
     campaign_days.c.day.in_(sa.bindparam("days", expanding=True)),
     campaign_days.c.campaign.in_(_IDS),
 )
-_VISITORS = visitors.select().where(visitors.c.visitor.in_(_IDS))
+_VISITORS = visitors.select().where(
+    visitors.c.visitor.in_(sa.bindparam("people", expanding=True)), visitors.c.campaign.in_(_IDS)
+)
 
 
 @dataclass
@@ -83,12 +85,20 @@ def deliveries(connection: sa.Connection, day: str) -> dict[str, Delivery]:
     }
 
 
-def views_after(
-    connection: sa.Connection, number: int, day: str, campaigns: Iterable[str]
+def number_after(connection: sa.Connection, number: int, most: int | None) -> int:
+    """The newest event's, or with `most` that of the one so many further on."""
+    following = sa.select(events.c.number).where(events.c.number > number).order_by(events.c.number)
+    found = connection.scalar(following.offset(most).limit(1)) if most else None
+    return found or max(last_number(connection), number)
+
+
+def views_between(
+    connection: sa.Connection, number: int, last: int, day: str, campaigns: Iterable[str]
 ) -> Sequence[Record]:
     """The visitor and campaign of each valid view."""
     query = sa.select(events.c.visitor, events.c.campaign).where(
         events.c.number > number,
+        events.c.number <= last,
         events.c.day == day,
         events.c.kind == "view",
         events.c.invalid == "",
@@ -100,12 +110,12 @@ def views_after(
 def _sums_touched(connection: sa.Connection, hits: Sequence[Hit], zone: str) -> Counter[Any]:
     campaigns = {"ids": list({hit.ticket.campaign for hit in hits})}
     days = {"days": list({day_at(hit.time, zone).name for hit in hits})}
-    people = {"ids": list({hit.ticket.visitor or hit.address for hit in hits})}
+    people = {"people": list({hit.ticket.visitor or hit.address for hit in hits})}
     found: list[tuple[Record, Any, Any]] = [
         *((row, None, None) for row in connection.execute(_BALANCES, campaigns)),
         *((row, row.day, None) for row in connection.execute(_DAYS, campaigns | days)),
     ]
-    for row in connection.execute(_VISITORS, people):
+    for row in connection.execute(_VISITORS, campaigns | people):
         found += [(row, row.day, row.visitor), (row, None, row.visitor)]
     sums: Counter[Any] = Counter()
     for row, day, visitor in found:
@@ -126,7 +136,8 @@ def _post(connection: sa.Connection, signed: Sequence[tuple[Event, int]]) -> Non
         views, clicks = sign * (event.kind == "view"), sign * (event.kind == "click")
         spend = sign * event.charge
         totals.append((place, (0, views, clicks, 0, spend)))
-        by_visitor.append(((event.visitor, event.campaign, event.day), (views, clicks, spend)))
+        if sign > 0:  # voiding must not give a fraudster a fresh allowance
+            by_visitor.append(((event.visitor, event.campaign, event.day), (views, clicks, spend)))
         if event.experiment:
             by_subject.append(((event.experiment, event.method, event.visitor), (views, clicks)))
     _add_totals(connection, _summed(totals))

@@ -118,9 +118,11 @@ def _merge_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame
     if table.name == "visits":
         total = pl.col("count").fill_null(1).sum() if "count" in rows else pl.len()
         rows = rows.group_by(key).agg(total.alias("count"))
-    before = count(connection, table)
+    # For a few rows, as from an HTTP call, only their members' events need be looked at.
+    theirs = [table.c.user.in_(rows["user"].unique().to_list())] if len(rows) <= IDS_A_QUERY else []
+    before = count(connection, table, *theirs)
     written = _insert_events(connection, table, rows.select(table.columns.keys()))
-    inserted = count(connection, table) - before
+    inserted = count(connection, table, *theirs) - before
     mixed = before or rows["time"].min() == UNDATED != rows["time"].max()
     if not (inserted and mixed):
         return Merged(inserted, written - inserted)
@@ -129,7 +131,9 @@ def _merge_events(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame
     twin = sa.exists().where(
         *(dated.c[name] == table.c[name] for name in key[:2]), dated.c.time > UNDATED
     )
-    dropped = connection.execute(table.delete().where(table.c.time == UNDATED, twin)).rowcount
+    dropped = connection.execute(
+        table.delete().where(table.c.time == UNDATED, twin, *theirs)
+    ).rowcount
     now_dated = dropped if rows["time"].min() != UNDATED else 0
     return Merged(inserted - dropped, written - inserted + now_dated)
 

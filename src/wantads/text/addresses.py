@@ -13,7 +13,7 @@ _TRACKING = re.compile(
 
 def address_of(url: str) -> str:
     """Without scheme, "www.", fragment, closing slash and tracking parameters; "" if no url."""
-    url = url.strip()
+    url = url.replace("\0", "").strip()
     try:
         parts = urlsplit(url if re.match("/|[a-z]+://", url, re.I) else f"//{url}")
         port = "" if parts.port in (None, 80, 443) else f":{parts.port}"

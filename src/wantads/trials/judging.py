@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from random import Random
@@ -21,7 +21,7 @@ from wantads.site import Site
 from wantads.sites.posts import stored_pages
 from wantads.store.access import digest_of
 from wantads.store.catalogue import table_frame
-from wantads.store.posts import ordinary_ids
+from wantads.store.posts import ACTIVE, OF_THIS_TEXT, SENSITIVE, ordinary_ids
 from wantads.store.schema import ads, judges, marks, pooled, posts, readings
 from wantads.store.statements import Record, insert_rows
 from wantads.tables.pages import Prepared
@@ -142,8 +142,7 @@ class Judging:
         by_post: dict[str, dict[str, Record]] = defaultdict(dict)
         for row in self._pool():
             by_post[row.post][row.ad] = row
-        marked = {(page, ad) for by, page, ad, _ in self._marks() if by == judge}
-        left = [p for p, own in by_post.items() if any((p, ad) not in marked for ad in own)]
+        left = set(by_post) - {page for by, page, *_ in self._marks() if by == judge}
         named = {p: digest_of(f"{self.name} {judge} {p}") for p in by_post}
         if (post := post or min(left, key=named.__getitem__, default=None)) not in by_post:
             return None
@@ -209,14 +208,17 @@ class Judging:
         return len(pages)
 
     def _pool(self) -> list[Record]:
-        """Without the posts that have since been removed."""
+        """Without the posts that have since been removed, or have become sensitive."""
         query = (
-            pooled.select().join(posts, posts.c.id == pooled.c.post).order_by(*pooled.primary_key)
+            pooled.select()
+            .join(posts, posts.c.id == pooled.c.post)
+            .join(readings, readings.c.post == posts.c.id)
+            .order_by(*pooled.primary_key)
         )
         with self._database.reading() as connection:
             found = list(
                 connection.execute(
-                    query.where(pooled.c.study == self.name, posts.c.status == "active")
+                    query.where(pooled.c.study == self.name, ACTIVE, OF_THIS_TEXT, ~SENSITIVE)
                 )
             )
         if not found:
@@ -226,10 +228,12 @@ class Judging:
         return found
 
     def _marks(self) -> list[tuple[str, str, str, bool]]:
+        """A judge counts on a page once they have marked all its ads, so all methods face them."""
         with self._database.reading() as connection:
-            return [
-                row[1:] for row in connection.execute(marks.select().filter_by(study=self.name))
-            ]
+            found = connection.execute(marks.select().filter_by(study=self.name)).all()
+        sizes = Counter(post for post, _ in {(row.post, row.ad) for row in self._pool()})
+        done = Counter((row.judge, row.post) for row in found)
+        return [row[1:] for row in found if done[row.judge, row.post] == sizes[row.post]]
 
     def _levels(self) -> dict[str, str]:
         studied = sorted({row.post for row in self._pool()})

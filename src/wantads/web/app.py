@@ -26,8 +26,8 @@ from wantads.web.console import (
     uploads,
 )
 from wantads.web.gate import Gate
-from wantads.web.rendering import page
-from wantads.web.replies import EXPECTED, PROBLEMS, json_reply, status_and_problem
+from wantads.web.rendering import page, problem_reply
+from wantads.web.replies import EXPECTED, PROBLEMS, status_and_problem
 from wantads.web.worker import Worker
 
 log = logging.getLogger("wantads")
@@ -72,10 +72,9 @@ async def _refused(request: Request, error: Exception) -> Response:
     status, problem = status_and_problem(error)
     if status == 503:
         log.error("%s", error)
-    headers = dict(getattr(error, "headers", None) or {})
-    if request.scope["path"].startswith(("/console/", "/judge/", "/demo/", "/v1/click/")):
-        return page("problem", status, headers, problem=problem.error)
-    return json_reply(problem, status, deciding.ANY_ORIGIN | headers)
+    return problem_reply(
+        request.scope["path"], status, problem, getattr(error, "headers", None) or {}
+    )
 
 
 def _describe_keys(app: FastAPI) -> None:

@@ -16,13 +16,12 @@ from wantads.serving.messages import Count, Decision, DecisionRequest, Line, Mes
 from wantads.serving.visitors import household, invalid_request, member_of
 from wantads.sites.images import image_named
 from wantads.web.metrics import EVENTS
-from wantads.web.replies import NO_STORE, json_reply
+from wantads.web.replies import ANY_ORIGIN, NO_STORE, json_reply
 from wantads.web.worker import Limit, Worker, worker_of
 
 log = logging.getLogger("wantads")
 keyed = APIRouter(tags=["Decisions"])
 public = APIRouter(tags=["Without a key"])
-ANY_ORIGIN = NO_STORE | {"Access-Control-Allow-Origin": "*"}
 _TAG = (Path(__file__).with_name("static") / "tag.js").read_bytes()
 _VIEW_WAITS, _CLICK_WAITS = 25.0, 3.0  # seconds; a slow ledger must not strand a reader
 _EMBEDDABLE = {"Cross-Origin-Resource-Policy": "cross-origin"}

@@ -13,6 +13,7 @@ from wantads.foundation.files import MB
 from wantads.sites.images import LARGEST_IMAGE
 from wantads.store.access import digest_of
 from wantads.web.metrics import REQUESTS, SECONDS
+from wantads.web.rendering import problem_reply
 from wantads.web.replies import Problem, json_reply
 from wantads.web.worker import Worker
 
@@ -27,11 +28,12 @@ _LARGEST = {
     "/v1/tag": 16_000,
     "/v1/ad-images/": LARGEST_IMAGE,
     "/v1/": 10 * MB,
-    "/console/upload": 50 * MB,
+    **dict.fromkeys(("/console/upload", "/console/ads/edit", "/console/study/add"), 50 * MB),
     "/console/login": 16_000,
     "/console/": 2 * MB,
     "/": 200_000,
 }
+_BETWEEN_LOOKS = 0.05  # seconds, for a key that this worker doesn't know yet
 _LONGEST_URL = 16_000
 _SAFE = [(b"x-content-type-options", b"nosniff")]
 
@@ -39,6 +41,7 @@ _SAFE = [(b"x-content-type-options", b"nosniff")]
 class Gate:
     def __init__(self, app: ASGIApp, worker: Worker, access_log: bool) -> None:
         self._app, self._worker, self._access_log = app, worker, access_log
+        self._next_look = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -84,7 +87,7 @@ class Gate:
             )
             return json_reply(Problem(advice, "Authorization"), 401, {"WWW-Authenticate": scheme})
         if (stated := headers.get(b"content-length", b"")).isdigit() and int(stated) > largest:
-            return json_reply(Problem(_too_large(largest), "body"), 413)
+            return problem_reply(path, 413, Problem(_too_large(largest), "body"))
         return None
 
     async def _has_key(self, path: str, header: bytes) -> bool:
@@ -96,7 +99,8 @@ class Gate:
         elif scheme.lower() != "bearer":
             return False
         watch, digest = self._worker.desk.watch, digest_of(key.strip())
-        if digest not in watch.snapshot.tables.keys and key.startswith("wa_"):
+        if digest not in watch.snapshot.tables.keys and perf_counter() > self._next_look:
+            self._next_look = perf_counter() + _BETWEEN_LOOKS
             with suppress(WantadsError, HTTPException):  # it may have been made a moment ago
                 await self._worker.in_lane("store", watch.follow)
         return digest in watch.snapshot.tables.keys

@@ -7,11 +7,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, Response
 
 from wantads.foundation.money import MICROS, money_text
 from wantads.foundation.times import time_text
-from wantads.web.replies import NO_STORE
+from wantads.web.replies import ANY_ORIGIN, NO_STORE, Problem, json_reply
 
 STATIC = Path(__file__).with_name("static")
 _POLICY = (
@@ -53,3 +53,12 @@ def page(
 ) -> HTMLResponse:
     text = _templates().get_template(f"{template}.html").render(values)
     return HTMLResponse(text.encode(errors="replace"), status, {**_HEADERS, **headers})
+
+
+def problem_reply(
+    path: str, status: int, problem: Problem, headers: Mapping[str, str] = {}
+) -> Response:
+    """A page where a person is looking, and JSON elsewhere."""
+    if path.startswith(("/console/", "/judge/", "/demo/", "/v1/click/")):
+        return page("problem", status, headers, problem=problem.error)
+    return json_reply(problem, status, {**ANY_ORIGIN, **headers})

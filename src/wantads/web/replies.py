@@ -14,6 +14,7 @@ from wantads.foundation.errors import InputError, NotFoundError, WantadsError
 from wantads.serving.messages import complaint
 
 NO_STORE = {"Cache-Control": "no-store"}
+ANY_ORIGIN = NO_STORE | {"Access-Control-Allow-Origin": "*"}
 
 
 @dataclass(frozen=True)

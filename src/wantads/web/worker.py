@@ -33,7 +33,13 @@ Result = TypeVar("Result")
 log = logging.getLogger("wantads")
 _POLL, _FLUSH = 0.2, 2.0  # seconds
 # Threads, and the most requests that may wait for them.
-_LANES = {"store": (2, 2000), "member": (1, 4), "text": (1, 64)}
+_LANES = {
+    "store": (2, 2000),
+    "papers": (1, 2000),
+    "member": (1, 4),
+    "text": (1, 64),
+    "login": (1, 64),
+}
 
 
 class Limit:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wantads.evaluation.clicks.significance import Ranking
 from wantads.evaluation.plots import figure, svg_of
 from wantads.evaluation.report import Row
+from wantads.evaluation.significance import Ranking
 
 
 def curves(rows: Sequence[Row], along: str, measures: Sequence[str]) -> str:

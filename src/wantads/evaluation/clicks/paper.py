@@ -12,9 +12,9 @@ from wantads.evaluation.clicks.measures import MEASURES, mean
 from wantads.evaluation.clicks.names import BEST, NEVER, POPULAR, named, opening
 from wantads.evaluation.clicks.plan import WHOLE_LOG
 from wantads.evaluation.clicks.running import Key, Results
-from wantads.evaluation.clicks.significance import ALPHA, PostHoc, Ranking, paired_p
-from wantads.evaluation.measures import bootstrap_mean, figure_text
+from wantads.evaluation.measures import ALPHA, bootstrap_mean, figure_text
 from wantads.evaluation.report import Row, Section
+from wantads.evaluation.significance import PostHoc, Ranking, paired_p
 from wantads.filtering.options import FILTERS, LEARNERS
 
 _KINDS = {

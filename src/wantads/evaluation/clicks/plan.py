@@ -81,7 +81,7 @@ def plan_for(data: ClickData, options: StudyOptions) -> Plan:
             f"{FEWEST_ADS} clicked ads. The log has {len(eligible):,} and {len(ads):,}."
         )
     tested = rng.permutation(eligible)[: max(min(options.members, _MOST_CELLS // len(ads)), needed)]
-    return Plan(windows, list(map(np.sort, np.array_split(tested, options.folds))), eligible, ads)
+    return Plan(windows, np.array_split(tested, options.folds), eligible, ads)
 
 
 def _windows(log: Log) -> Iterator[tuple[str, Log]]:

@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 
 from wantads.foundation.errors import InputError, NotFoundError
 from wantads.operations import checked_id
-from wantads.sites.images import LARGEST_IMAGE
+from wantads.sites.images import LARGEST_IMAGE, name_of
 from wantads.tables.schemas import TIMES, Column, schema_named
 from wantads.web.console.session import SignedIn, Visit
 
@@ -52,7 +52,15 @@ def editor(table: Table, visit: SignedIn) -> Response:
 def save(table: Table, visit: SignedIn) -> Response:
     key, site = visit.text("key"), visit.site
     typed = {column.name: visit.text(column.name) for column in _columns(table)}
+    sent = visit.form.get("image")
+    image = (
+        sent.file.read(LARGEST_IMAGE + 1)
+        if isinstance(sent, UploadFile) and sent.filename
+        else None
+    )
     try:
+        if image is not None:
+            name_of(image)  # a bad one must stop the save before any of it is written
         if key:
             # Only what was typed over, so that nothing is rounded or undone.
             before = {name: visit.text(f"was {name}") for name in typed}
@@ -65,10 +73,8 @@ def save(table: Table, visit: SignedIn) -> Response:
                 raise InputError(f"The id {typed['id']!r} is taken. Choose another.")
             site.import_(table, [typed])
         key = key or typed["id"]
-        if isinstance(image := visit.form.get("image"), UploadFile) and image.filename:
-            site.image(key, image.file.read(LARGEST_IMAGE + 1))
-        elif visit.text("remove_image"):
-            site.image(key, None)
+        if image is not None or visit.text("remove_image"):
+            site.image(key, image)
     except InputError as error:
         about_a_row = re.findall(r"column (.*)", str(error))
         return _form(visit, table, typed, key, "\n".join(about_a_row) or str(error))

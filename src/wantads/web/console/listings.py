@@ -8,8 +8,8 @@ from fastapi import APIRouter, Response
 from wantads.campaigns.pacing import refusal
 from wantads.campaigns.terms import Delivery
 from wantads.engine.catalog import Catalog
+from wantads.foundation.times import DAY, day_at, now
 from wantads.sites.reports import report_frame
-from wantads.store.rules import campaigns_of
 from wantads.store.schema import ads
 from wantads.store.statements import Record
 from wantads.text.tokenizer import TOKENIZER
@@ -18,15 +18,15 @@ from wantads.web.replies import download
 
 router = APIRouter()
 PAGE = 25
-_FOUND = 50
+_FOUND, _SCANNED = 50, 5000
 _LISTED = sa.select(*ads.c["id", "title", "campaign", "status", "url"])
 
 
 @router.get("/campaigns")
 def campaigns(visit: SignedIn) -> Response:
+    visit.worker.desk.watch.follow()  # so that what was just saved shows
     snapshot, typed, start = visit.worker.desk.watch.snapshot, visit.text("q"), visit.number("from")
-    with visit.site.home.database.reading() as connection:
-        everyone = campaigns_of(connection).values()
+    everyone = snapshot.tables.campaigns.values()
     found = (c for c in everyone if typed.casefold() in f"{c.id} {c.advertiser}".casefold())
     rows = []
     for campaign in islice(found, start, start + PAGE + 1):
@@ -42,6 +42,7 @@ def campaigns(visit: SignedIn) -> Response:
         start=start,
         more=len(rows) > PAGE,
         advertisers=advertisers,
+        month=day_at(now() - 30 * DAY, visit.worker.settings.time_zone).name,
     )
 
 
@@ -77,7 +78,7 @@ def ads_list(visit: SignedIn) -> Response:
 
 
 def _search(connection: sa.Connection, catalog: Catalog, typed: str) -> list[Record]:
-    """Running ads are found through the matcher's index. Only the few others are scanned."""
+    """Running ads are found through the matcher's index. The latest paused ones are scanned."""
     inventory, terms = catalog.inventory, TOKENIZER.keys([typed])
     [rows], _ = inventory.words.candidates(
         terms, _FOUND, inventory.words.holders(terms) & inventory.live
@@ -86,11 +87,9 @@ def _search(connection: sa.Connection, catalog: Catalog, typed: str) -> list[Rec
     ranked = sorted(
         connection.execute(_LISTED.where(ads.c.id.in_(ids))), key=lambda ad: ids.index(ad.id)
     )
-    others = [
-        ad
-        for unindexed in (ads.c.changed > catalog.stamp, ads.c.status.in_(["paused", "retired"]))
-        for ad in connection.execute(
-            _LISTED.where(unindexed, ads.c.title.icontains(typed, autoescape=True)).limit(PAGE)
-        )
-    ]
+    others: list[Record] = []
+    for unindexed in (ads.c.changed > catalog.stamp, ads.c.status == "paused"):
+        latest = _LISTED.where(unindexed).order_by(ads.c.changed.desc()).limit(_SCANNED).subquery()
+        matching = latest.select().where(latest.c.title.icontains(typed, autoescape=True))
+        others += connection.execute(matching.limit(PAGE))
     return list({ad.id: ad for ad in [*others, *ranked]}.values())

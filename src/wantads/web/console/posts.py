@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 
 from wantads.engine.catalog import Catalog
 from wantads.foundation.errors import InputError
+from wantads.foundation.times import HOUR, now
 from wantads.reading.guard import shipped_guard
 from wantads.sites import demand
 from wantads.sites.home import Home
@@ -124,7 +125,7 @@ def unmet(visit: SignedIn) -> Response:
     home, stock = visit.site.home, visit.worker.desk.watch.snapshot.stock
     with home.database.reading() as connection:
         stamp = latest_stamp(connection, "posts", "readings", "members", "campaigns")
-    found = _demand(home, stock.catalog, stamp, stock.settings)
+    found = _demand(home, stock.catalog, stamp, stock.settings, now() // HOUR)
     return visit.page(
         "demand", rows=found, fewest=demand.FEWEST_AUTHORS, searched=demand.POSTS_SEARCHED
     )

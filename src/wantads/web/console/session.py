@@ -27,6 +27,7 @@ from wantads.web.worker import Limit, Worker, worker_of
 router = APIRouter()
 _COOKIE, _LIFE, _SIGNED_OUT = "wantads_console", 12 * HOUR, "signed out"
 _from_one_address, _from_all = Limit(5, "wrong passwords"), Limit(60, "wrong passwords")
+_familiar: set[str] = set()
 # By name, so that a link from elsewhere can't put its own words on a page.
 _NOTICES = {
     "saved": "Saved.",
@@ -134,19 +135,22 @@ def login_page(request: Request) -> Response:
 async def log_in(request: Request) -> Response:
     refuse_other_sites(request)
     worker = worker_of(request)
-    tries = [(_from_one_address, household(worker.address_of(request))), (_from_all, "")]
+    address = household(worker.address_of(request))
+    # Strangers share a limit too, which must not lock out an owner who has signed in before.
+    tries = [(_from_one_address, address), *[(_from_all, "")] * (address not in _familiar)]
     for limit, key in tries:
         limit.take(key)
     typed = str((await request.form(max_files=0)).get("password"))
     known = await run_in_threadpool(_facts, worker.site)
     if not await worker.in_lane(
-        "text", lambda: passwords.matches(typed, known.get("password", ""))
+        "login", lambda: passwords.matches(typed, known.get("password", ""))
     ):
         return page(
             "login", 403, has_password="password" in known, error="That is not the password."
         )
     for limit, key in tries:
         limit.give_back(key)
+    _familiar.add(address)
     session = {"csrf": secrets.token_urlsafe(18), "exp": (now() + _LIFE) // SECOND}
     reply = RedirectResponse("/console/", 303)
     # The browser's own word on the scheme holds behind any proxy.

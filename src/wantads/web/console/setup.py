@@ -1,5 +1,6 @@
 """Set-up: the tag to paste, keys, and the model with its training."""
 
+import re
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -54,7 +55,9 @@ def train(visit: SignedIn) -> Response:
 
 @router.post("/schedule")
 def schedule(visit: SignedIn) -> Response:
-    change_settings(visit.site.home.settings_file, train_every_hours=visit.number("hours"))
+    typed = visit.text("hours")
+    hours = float(typed) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", typed) else typed
+    change_settings(visit.site.home.settings_file, train_every_hours=hours)
     return visit.redirect("setup", done="saved")
 
 

@@ -11,6 +11,7 @@ from starlette.datastructures import UploadFile
 
 from wantads.foundation.errors import InputError
 from wantads.sites.home import UPLOADS
+from wantads.sites.importing import Imported
 from wantads.tables.options import ReadOptions
 from wantads.tables.schemas import SCHEMAS, schema_named
 from wantads.web.console.session import SignedIn, Visit
@@ -39,9 +40,7 @@ def preview(visit: SignedIn) -> Response:
     file = saved_upload(visit, _folder(visit) / secrets.token_hex(16))
     try:
         options = _options(visit)
-        result = visit.site.import_(
-            visit.text("table"), file, dry_run=True, rejects=_rejects(file), **options
-        )
+        result = _import(visit, file, dry_run=True)
         layout, settings = schema_named(result.table), visit.worker.settings
         reading = ReadOptions(
             time_zone=settings.time_zone, currency=settings.currency or None, **options
@@ -71,9 +70,7 @@ def confirm(visit: SignedIn) -> Response:
     if file is None:
         return _page(visit, "This upload was imported already, or is over an hour old.")
     try:
-        result = visit.site.import_(
-            visit.text("table"), file, rejects=_rejects(file), read_for=0, **_options(visit)
-        )
+        result = _import(visit, file, dry_run=False)
     except InputError as error:
         return _page(visit, _plain(str(error), file))
     finally:
@@ -85,7 +82,7 @@ def confirm(visit: SignedIn) -> Response:
 
 def _page(visit: Visit, error: str | None = None, **preview: Any) -> Response:
     preview.setdefault("result", None)
-    chosen = {name: visit.text(name) for name in ("table", "base_url", *_CHOICES)}
+    chosen = {name: visit.text(name) for name in ("table", "base_url", "campaign", *_CHOICES)}
     return visit.page("upload", error=error, tables=SCHEMAS, chosen=chosen, **preview)
 
 
@@ -114,8 +111,16 @@ def saved_upload(visit: Visit, folder: Path) -> Path:
     return file
 
 
-def _rejects(file: Path) -> Path:
-    return file.with_name(f"{file.name}.rejects.csv")
+def _import(visit: Visit, file: Path, dry_run: bool) -> Imported:
+    return visit.site.import_(
+        visit.text("table"),
+        file,
+        dry_run=dry_run,
+        rejects=file.with_name(f"{file.name}.rejects.csv"),
+        campaign=visit.text("campaign") or None,
+        read_for=0,
+        **_options(visit),
+    )
 
 
 def _plain(message: str, file: Path) -> str:

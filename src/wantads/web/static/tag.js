@@ -1,7 +1,7 @@
 // The wantads tag. It sets no cookie or storage, and writes text, never markup.
 (() => {
   const script = document.currentScript;
-  if (window.wantads || !script) return;
+  if (window.wantads?.fill || !script) return;
   const server = script.src.replace(/\/tag\.js([?#].*)?$/, "");
   const asked = new WeakSet();
   const STYLE = `

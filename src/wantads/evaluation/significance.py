@@ -7,9 +7,9 @@ from typing import Literal, Self
 import numpy as np
 from scipy import stats
 
+from wantads.evaluation.measures import ALPHA
 from wantads.foundation.arrays import Array
 
-ALPHA = 0.05
 PostHoc = Literal["Nemenyi", "Bonferroni-Dunn"]
 
 

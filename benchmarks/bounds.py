@@ -1,0 +1,37 @@
+"""What the bounded searches of a large log cost in quality, forced on the real, small logs."""
+
+from unittest.mock import patch
+
+from common import data_folder
+
+from wantads.evaluation.clicks.data import ClickData, StudyOptions
+from wantads.evaluation.clicks.deployment import deployment_of
+from wantads.filtering import bounds
+from wantads.sites.study_data import from_folder
+
+# In a small log the bounds cut little, so they are also tried at a tenth.
+_TENTH = {"MEMBERS_AN_AD": 20, "ADS_A_TERM": 10, "DENSE_ADS": 400}
+LIMITS = {
+    "exact": {"LARGE_LOG": 10**9},
+    "bounded": {"LARGE_LOG": 0},
+    "at a tenth": {"LARGE_LOG": 0} | _TENTH,
+}
+
+
+def main():
+    data = data_folder(__doc__)
+    for name in ("lastfm-640", "lastfm", "douban", "ciao"):
+        log = ClickData(**vars(from_folder(data / "clicks" / name, None, None)))
+        for label, limits in LIMITS.items():
+            with patch.multiple(bounds, **limits):
+                [section] = deployment_of(log, StudyOptions()).sections()
+            rows = (
+                r
+                for r in section.rows
+                if r["group"] == "all" and r["method"] in ("best", "cf", "cbcf")
+            )
+            print(f"{name:<12}{label:<12}", *(f"{r['method']} {r['ndcg'].value:.3f}" for r in rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Two single-threaded Dask workers against one."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from common import ad_texts, data_folder, forum_posts
+
+import wantads
+from tests.dask_cluster import DaskCluster
+from wantads.sites.posts import read_posts
+from wantads.text.encoder import encoder_from
+
+
+def main():
+    data = data_folder(__doc__)
+    ads, posts, seconds = ad_texts(data)[::20], forum_posts(data, 400), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        site = wantads.Site(Path(scratch, "site"))
+        site.import_("posts", posts, read_for=0)
+        ids, log = [post["id"] for post in posts], data / "clicks/lastfm-640"
+        jobs = {
+            f"Embedding {len(ads):,} ads": lambda: encoder_from().embed(ads),
+            f"Reading {len(ids)} posts": lambda: read_posts(
+                site.home.database, ids, encoder_from()
+            ),
+            "The study of lastfm-640": lambda: wantads.evaluate_clicks(log),
+        }
+        for workers in (1, 2):
+            with DaskCluster(scratch, workers) as started, wantads.cluster(started.address):
+                read_posts(site.home.database, ids[:40], encoder_from())  # loads the networks
+                wantads.evaluate_clicks(log, members=40)  # and the kernels
+                for name, job in jobs.items():
+                    began = time.perf_counter()
+                    job()
+                    seconds.setdefault(name, []).append(time.perf_counter() - began)
+    for name, (one, two) in seconds.items():
+        print(f"{name:<28}{one:6.1f} s with one, {two:6.1f} s with two: {one / two:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
