@@ -21,7 +21,7 @@ LIMITS = {
 def main():
     data = data_folder(__doc__)
     for name in ("lastfm-640", "lastfm", "douban", "ciao"):
-        log = ClickData(**vars(from_folder(data / "clicks" / name, None, None)))
+        log = ClickData(**vars(from_folder(data / "clicks" / name)))
         for label, limits in LIMITS.items():
             with patch.multiple(bounds, **limits):
                 [section] = deployment_of(log, StudyOptions()).sections()

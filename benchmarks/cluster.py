@@ -1,10 +1,11 @@
-"""Two single-threaded Dask workers against one."""
+"""Two single-threaded Dask workers against one, beside two local threads against one."""
 
+import os
 import tempfile
-import time
 from pathlib import Path
+from unittest.mock import patch
 
-from common import ad_texts, data_folder, forum_posts
+from common import ad_texts, data_folder, forum_posts, race
 
 import wantads
 from tests.dask_cluster import DaskCluster
@@ -31,11 +32,12 @@ def main():
                 read_posts(site.home.database, ids[:40], encoder_from())  # loads the networks
                 wantads.evaluate_clicks(log, members=40)  # and the kernels
                 for name, job in jobs.items():
-                    began = time.perf_counter()
-                    job()
-                    seconds.setdefault(name, []).append(time.perf_counter() - began)
+                    seconds.setdefault(name, []).append(race({name: job}, 2)[name])
+            with patch.dict(os.environ, WANTADS_THREADS=str(workers)):
+                name, job = next(iter(jobs.items()))
+                seconds.setdefault(f"{name}, threads", []).append(race({name: job}, 2)[name])
     for name, (one, two) in seconds.items():
-        print(f"{name:<28}{one:6.1f} s with one, {two:6.1f} s with two: {one / two:.2f}x")
+        print(f"{name:<32}{one:6.1f} s with one, {two:6.1f} s with two: {one / two:.2f}x")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def plain(data, plan, tf_idf):
 
 
 def main():
-    data = ClickData(**vars(from_folder(data_folder(__doc__) / "clicks/lastfm-640", None, None)))
+    data = ClickData(**vars(from_folder(data_folder(__doc__) / "clicks/lastfm-640")))
     given = data, plan_for(data, StudyOptions()), TfIdf.fit(data.log.ad_texts, "words")
     truth = given[1].truth(np.concatenate(given[1].folds))[0]
     for run in (ours, plain):

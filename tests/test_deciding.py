@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import wantads
-from tests.conftest import lines_of, run
+from tests.conftest import EXAMPLES, lines_of, run
 from tests.servers import ADS, POSTS, ad_row, stock
 from wantads.foundation.settings import change_settings
 
@@ -268,3 +268,14 @@ def test_a_bad_request_names_its_field(site):
     ]:
         with pytest.raises(wantads.InputError, match=f"^{field}:"):
             site.decide(**request)
+
+
+def test_a_name_in_the_wrong_case_is_pointed_out(site):
+    stock(site, [CPC | {"id": "Spring"}], tent="spring")
+    assert "'spring' (the site has 'Spring')" in " ".join(site.status().next_steps)
+    with pytest.raises(wantads.InputError, match="but has 'Spring'"):
+        site.block(campaign="SPRING")
+    with pytest.raises(wantads.InputError, match="but has 'ann'"):
+        site.erase("Ann")
+    with pytest.raises(wantads.InputError, match="Import it as posts"):
+        site.import_("ads", EXAMPLES / "wordpress.xml")

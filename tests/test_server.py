@@ -173,6 +173,21 @@ def test_a_malformed_request_is_named(server, path, body, status, named):
     assert (reply.status, named in reply.json["error"]) == (status, True), reply.body
 
 
+def test_a_slip_in_the_settings_stops_nothing(server):
+    file = server.site.home.settings_file
+    before = file.read_text()
+    file.write_text(before + "other_page = []\n")
+    try:
+        assert (
+            server.call("POST", "/v1/ads", {"id": "loan", "status": "paused"}).json["updated"] == 1
+        )
+        soon(lambda: "The earlier settings stay" in server.log)
+    finally:
+        file.write_text(before)
+    assert server.call("GET", "/v1/report?from=2026-01-01&to=9999-12-31").status == 200
+    assert server.call("GET", "/v1/report?form=2026-01-01").json["field"] == "form"
+
+
 def test_a_chunked_body_is_limited_too(server):
     assert server.call("POST", "/v1/tag", iter([b" " * 10_000] * 2)).status == 413
 

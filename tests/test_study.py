@@ -112,7 +112,7 @@ def test_a_members_hidden_clicks_change_no_prediction_for_them(tmp_path, dated):
     )
 
     def predictions(folder):
-        data = ClickData(**vars(from_folder(folder, None, None)))
+        data = ClickData(**vars(from_folder(folder)))
         study = study_of(data, plan_for(data, options), options)
         plan, fold = study.plan, study.plan.folds[0]
         found = [*study.inner_predictions(fold)]
@@ -147,7 +147,7 @@ def test_a_thin_log_skips_parts_and_says_why(tmp_path):
     done = run("evaluate", "clicks", tmp_path)
     assert (done.returncode, done.stdout.strip()) == (0, "The log allows no part of the study.")
     assert "10 folds need 20 members" in done.stderr
-    assert "needs clicks with times" in done.stderr
+    assert "needs clicks with differing times" in done.stderr
     for name in ("ads", "visits"):
         (tmp_path / f"{name}.csv").unlink()
     (tmp_path / "mine.py").write_text(
@@ -159,6 +159,25 @@ def test_a_thin_log_skips_parts_and_says_why(tmp_path):
     methods = {row["method"] for row in lines_of(done)}
     assert {"cf", "lr", "best", "fit", "never click", "popular"} <= methods - {"cbf", "sf"}
     assert "SF and SFCF were skipped" in done.stderr
+
+
+def test_what_is_not_used_or_fails_is_named(tmp_path):
+    write_log(tmp_path, size=8)
+    clicks = pl.read_csv(tmp_path / "clicks.csv").rename({"time": "Seen (UTC)"})
+    clicks.with_columns(pl.col("ad").str.to_uppercase()).write_csv(tmp_path / "clicks.csv")
+    for name in ("Later_Clicks.csv", "notes.csv"):
+        clicks.head(1).select("user", "ad").write_csv(tmp_path / name)
+    said = " ".join(wantads.evaluate_clicks(tmp_path).skipped)
+    assert all(
+        part in said for part in ("Not used: notes.csv.", "one of Seen (UTC)", "such as 'A0'")
+    )
+    for scorer, message in [
+        (lambda clicks: clicks["item"], r"test_study.py, line \d+. ColumnNotFoundError"),
+        (lambda clicks: None, "must return a function"),
+        (lambda clicks: lambda users, ads: np.full((len(users), len(ads)), np.nan), "NaN"),
+    ]:
+        with pytest.raises(wantads.InputError, match=message):
+            wantads.evaluate_clicks(clicks, folds=2, scorers={"mine": scorer})
 
 
 def test_logged_views_give_log_loss_and_calibration(tmp_path):

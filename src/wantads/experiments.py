@@ -1,5 +1,6 @@
 """The papers' training recipes and experiments, on the user's own files."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from wantads.foundation.files import PathLike
 from wantads.reading import svm
 from wantads.reading.labelling import Labelled
 from wantads.site import Site
+from wantads.tables.options import DateOrder, ReadOptions
 from wantads.tables.sources import Source
 
 if TYPE_CHECKING:
@@ -111,7 +113,7 @@ def evaluate_matching(
 
 
 def evaluate_clicks(
-    source: "PathLike | Site",
+    source: PathLike | Site | Mapping[str, Source],
     *,
     views: Source | None = None,
     scorers: "Mapping[str, OwnScorer] | None" = None,
@@ -119,23 +121,33 @@ def evaluate_clicks(
     top: int = 10,
     members: int = 2000,
     seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
     encoder: PathLike | None = None,
 ) -> Report:
-    """The click paper's study and a test on later clicks, on a site or a folder of tables.
+    """The click paper's study and a test on later clicks, on a site, a folder or named tables.
 
-    A scorer takes a frame of the clicks that it may see, and returns a function from a list of
-    users and a list of ads to a matrix of scores.
+    A scorer takes a Polars frame of the clicks that it may see (user, ad, time), and returns a
+    function from a list of users and a list of ads to a matrix of scores.
     """
     from wantads.evaluation.clicks import study
     from wantads.evaluation.clicks.data import ClickData, StudyOptions
     from wantads.sites import study_data
 
     options = StudyOptions(folds, top, members, seed, scorers or {})
-    home = (source if isinstance(source, Site) else Site(source, encoder=encoder)).home
-    if home.exists:
-        found = study_data.from_site(home, views)
-    else:
-        found = study_data.from_folder(home.folder, views, encoder)
+    reading = ReadOptions(columns or {}, date_order)
+    if isinstance(source, Site | str | os.PathLike):
+        home = (source if isinstance(source, Site) else Site(source, encoder=encoder)).home
+        found = (
+            study_data.from_site(home, views, reading)
+            if home.exists
+            else study_data.from_folder(home.folder, views, reading, encoder)
+        )
+    else:  # a frame or a list of rows can only be the clicks
+        tables = dict(source) if isinstance(source, Mapping) else {"clicks": source}
+        found = study_data.from_tables(
+            tables | ({} if views is None else {"views": views}), reading, encoder
+        )
     return study.evaluate_clicks(ClickData(**vars(found)), options)
 
 

@@ -12,6 +12,7 @@ from wantads.foundation.times import DAY, day_at
 
 LINK_LIFE = DAY
 FLOOD = "flood"
+_CATCH_UP = 20  # views
 
 
 class Ticket(NamedTuple):
@@ -125,7 +126,10 @@ class Books:
         if (ticket.pricing, campaign.pricing, event.kind) != ("flat", "flat", "view"):
             return 0
         due = fee_due(campaign, self.sums["views", event.campaign, None, None] + 1, event.time)
-        return max(min(due - self.sums["spend", event.campaign, None, None], left), 0)
+        owed = due - self.sums["spend", event.campaign, None, None]
+        if due < campaign.price and not campaign.view_goal:
+            owed //= _CATCH_UP  # after a quiet spell, one page must not be credited with all of it
+        return max(min(owed, left), 0)
 
     def _floods(self, event: Event) -> bool:
         """Past a day's limit, or about to take more than half of a budget."""

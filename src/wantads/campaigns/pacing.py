@@ -34,7 +34,11 @@ def refusal(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> str |
 def _over_budget(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> str | None:
     budget, daily, end = campaign.budget, campaign.daily_budget, campaign.end
     if budget is not None and delivery.spend + campaign.unit_price > budget:
-        return "has spent its budget"
+        return (
+            "has spent its budget"
+            if delivery.spend or not budget
+            else "has a budget below its price"
+        )
     if daily is not None and delivery.spend_today + campaign.unit_price > daily:
         return "has spent today's budget"
     if budget and end is not None and delivery.spend > budget * due_share(campaign.start, end, now):
@@ -71,6 +75,8 @@ def risk(
         return None
     if not campaign.pricing:
         return "It has a price, but no pricing (cpc, cpm or flat)."
+    if campaign.pricing in ("cpc", "cpm") and not campaign.price:
+        return "It has no price, so it runs for free."
     if not ads:
         return "It has no active ad with a url."
     if goal and campaign.pricing == "cpm" and campaign.budget is not None:

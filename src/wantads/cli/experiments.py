@@ -184,6 +184,8 @@ def evaluate_clicks(
     top: Annotated[int, Option(help="The length of the lists that later clicks test.")] = 10,
     members: Annotated[int, Option(help="The most members that the folds test.")] = 2000,
     seed: int = 0,
+    column: options.Columns = None,
+    date_order: options.DateOrderOption = None,
     scheduler: options.Scheduler = None,
     encoder: options.Encoder = None,
     html: Html = None,
@@ -211,6 +213,8 @@ def evaluate_clicks(
             top=top,
             members=members,
             seed=seed,
+            columns=options.column_names(column),
+            date_order=date_order,
             encoder=encoder,
         )
     show_report(report, html, as_json)
@@ -220,7 +224,11 @@ def _scorer_named(place: str) -> tuple[str, Any]:
     file, _, name = place.rpartition(":")
     if not file.endswith(".py") or not os.path.isfile(file):
         raise InputError(f"--scorer {place}: name a file and a function in it, like mine.py:fit.")
-    if not callable(found := runpy.run_path(file).get(name)):
+    from wantads.evaluation.clicks.data import blamed_on
+
+    with blamed_on(name):
+        found = runpy.run_path(file).get(name)
+    if not callable(found):
         raise InputError(f"{file} has no function {name!r}.")
     return name, found
 
@@ -231,6 +239,8 @@ def show_report(report: "Report", html: Path | None, as_json: bool) -> None:
     if as_json:
         for row in report.rows:
             print_json(row)
+        for line in report.verdict:
+            warn(line)
     else:
         for section in report.sections:
             say(section.title)

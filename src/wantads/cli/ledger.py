@@ -120,4 +120,6 @@ def erase_member(
     done = open_site(site, encoder).erase(member, train=not no_train)
     counts = ", ".join(f"{name}: {count:,}" for name, count in done.deleted.items())
     text = f"Erased {member}. Deleted {counts}. Events made anonymous: {done.events:,}."
+    if not done.events and not any(done.deleted.values()):
+        text = f"The site held nothing about {member}. Later imports will skip this id."
     show(done.to_dict(), text, as_json)

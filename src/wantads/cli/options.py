@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from wantads.foundation.errors import InputError
+from wantads.tables.options import DateOrder
 
 PAPER = "The paper's methods"
 Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
@@ -26,6 +27,9 @@ Columns = Annotated[
         metavar="OURS=THEIRS",
         help="Take one of our columns from this one of the file's.",
     ),
+]
+DateOrderOption = Annotated[
+    DateOrder | None, Option(help="Whether 01/02/2026 has the day or the month first.")
 ]
 Languages = Annotated[
     list[str] | None,

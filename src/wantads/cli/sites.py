@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wantads.cli import options
 from wantads.cli.output import print_json, say, say_table, show, warn
-from wantads.tables.options import DateOrder, DecimalMark
+from wantads.tables.options import DecimalMark
 
 if TYPE_CHECKING:
     from wantads.site import Site
@@ -62,9 +62,7 @@ def import_(
         Option(metavar="FILE", help="Import the good rows, and write the bad ones here."),
     ] = None,
     column: options.Columns = None,
-    date_order: Annotated[
-        DateOrder | None, Option(help="Whether 01/02/2026 has the day or the month first.")
-    ] = None,
+    date_order: options.DateOrderOption = None,
     decimal: Annotated[
         DecimalMark | None, Option(help="The decimal mark, where 1.234 could be either.")
     ] = None,
@@ -87,7 +85,9 @@ def import_(
 
     Example: wantads import ads products.xlsx --site mysite --dry-run
     """
-    result = open_site(site).import_(
+    opened = open_site(site)
+    is_new = not opened.exists and not dry_run
+    result = opened.import_(
         table,
         file,
         dry_run=dry_run,
@@ -105,7 +105,7 @@ def import_(
         print_json(result.to_dict())
     else:
         _show_import(result)
-    for note in result.notes:
+    for note in [*result.notes, *[f"Created a new site in {opened.folder}."] * is_new]:
         warn(note)
 
 

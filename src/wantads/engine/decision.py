@@ -13,12 +13,12 @@ from wantads.campaigns.terms import Campaign
 from wantads.engine.catalog import Creative
 from wantads.engine.market import Market
 from wantads.engine.placement import NOTES, Placement
-from wantads.matching.blend import SHARE_OF_BEST
 from wantads.matching.choices import NEAR_DUPLICATE, Choice
 from wantads.matching.keywords import keyword_in
 
 Ground = Literal["promised", "picked", "relevant", "explored", "filler", "random"]
 _TRIES = 12  # ads of one campaign, where any of them would do
+_SHARE_OF_BEST = 0.4  # stricter than in matching, since here a price can put a long shot first
 _PROFILE = 0.5  # what an author's lasting interests count for, against the page's own words
 
 
@@ -158,7 +158,7 @@ class Auction:
         kept, floor = {}, None
         for choice in choices:
             if floor is None and self._competes(choice.row) and not self.refusal(choice.row):
-                floor = SHARE_OF_BEST * choice.score
+                floor = _SHARE_OF_BEST * choice.score
             if floor is not None and choice.score < floor:
                 break
             kept[choice.row] = choice

@@ -14,9 +14,11 @@ from wantads.matching.choices import Choice
 from wantads.matching.query import Query
 from wantads.matching.shortlist import Avoids, Shortlist, extended, shortlist_of
 
-State = Literal["read", "sensitive", "unread", "unknown", "other", "none"]
+State = Literal["read", "sensitive", "foreign", "unread", "unknown", "other", "none"]
 NOTES: dict[State, str] = {
     "sensitive": "The page is sensitive, so it gets only ads marked sensitive_ok.",
+    "foreign": "The guard can't read the page's language, so it counts as sensitive. List that "
+    "language in the settings, or override the post.",
     "unread": "The post is not read yet, so it counts as sensitive.",
     "unknown": "The site has no such post, so the page counts as sensitive. Import the post, or "
     "list the page under other_pages in the settings.",

@@ -34,6 +34,7 @@ def day_at(moment: int, zone: str) -> Day:
 def day_named(day: date | str, zone: str) -> Day:
     try:
         first = date.fromisoformat(str(day)[:10] if isinstance(day, date) else day.strip())
+        first = min(max(first, date(1900, 1, 1)), date(9000, 1, 1))  # "9999-12-31" means no end
         start, end = (
             int(datetime(each.year, each.month, each.day, tzinfo=ZoneInfo(zone)).timestamp())
             for each in (first, first + timedelta(1))

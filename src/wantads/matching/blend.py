@@ -24,7 +24,7 @@ _SEARCHED_TARGETS = 8
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
 _EXACTNESS = 1.5  # times the cosine with a target: a tent before a stove, for a wanted tent
 _KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
-SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
+_SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
 _CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
 _CLOSE_TO_AVOID = 0.5
 
@@ -49,7 +49,7 @@ class Blend:
         self, query: Query, inventory: Inventory, allowed: Mask, size: int
     ) -> Iterator[Choice]:
         rows = candidates(self.space, query, inventory, allowed, size)
-        return self.verdicts(query, inventory, rows, SHARE_OF_BEST)[0]
+        return self.verdicts(query, inventory, rows, _SHARE_OF_BEST)[0]
 
     def verdicts(
         self, query: Query, inventory: Inventory, rows: Rows, share_of_best: float = 0.0

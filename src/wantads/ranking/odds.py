@@ -16,7 +16,7 @@ MOST_SLOTS = 10
 # The page's fit and the viewer's, when the author's wants lead and when not; then a pick.
 _WEIGHTS = (2.0, 0.3, 1.5, 1.2, 0.5)
 _POSITIONS = -0.4 * np.log1p(np.arange(MOST_SLOTS))
-_SPREADS = {"base": 2.0, "weight": 0.7, "position": 0.4, "ad": 0.6}  # of the priors, in logits
+_SPREADS = {"base": 1.0, "weight": 0.7, "position": 0.4, "ad": 0.6}  # of the priors, in logits
 
 
 class Shown(NamedTuple):

@@ -1,5 +1,6 @@
 """What is asked of a decision, and what it answers."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Self
 
@@ -33,6 +34,7 @@ def complaint(error: Any) -> tuple[str, str]:
     """The field at fault, and a message that names it."""
     place = [str(part) for part in error["loc"] if error["type"] != "json_invalid"]
     field = ".".join(place[place[:1] in (["body"], ["query"], ["path"]) :]) or "body"
+    field = re.sub(r"\.(constrained-str|str|bool|function-\S*)$", "", field)  # a union's first try
     field = field[:200].encode(errors="replace").decode()
     return field, f"{field}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
 

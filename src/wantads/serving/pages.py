@@ -127,7 +127,7 @@ class Pages:
 
     def _judged(self, blank: Placement, language: str, sensitive: bool, override: Any) -> Placement:
         if override is None and language != ENGLISH:
-            override = language not in self._languages
+            return replace(blank, state="read" if language in self._languages else "foreign")
         guarded = sensitive if override is None else override
         return replace(blank, state="sensitive" if guarded else "read")
 

@@ -49,8 +49,7 @@ def serve(
         raise InputError(f"--workers is {workers}. Give 1 to {MOST_WORKERS}.")
     address = _free_address(host, port)
     # Whatever would stop a worker is reported here, once and plainly.
-    home.database.keep_open()
-    home.ledger.keep_open()
+    home.keep_open()
     site_catalog(home.database, home.cache)
     load_serving_model(current_model(home.folder))
     server = Server(
@@ -66,13 +65,18 @@ def serve(
         log_dictconfig=logging_config(quiet),
     )
     stop, keeper = threading.Event(), Keeper(home)
-    started = on_start or partial(
+    announce = on_start or partial(
         logging.getLogger("wantads").info, "Serving %s", url_of(host, port)
     )
     with home.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
         os.environ[METRICS_FOLDER] = metrics
         threads = [repeat(job, 0.1, stop) for job in (keeper.read, keeper.match)]
-        threads += [repeat(job, 1, stop) for job in (keeper.prune, keeper.train)]
+
+        def started() -> None:
+            """Training waits until now, so that it doesn't delay the workers' start."""
+            announce()
+            threads.extend(repeat(job, 1, stop) for job in (keeper.prune, keeper.train))
+
         threading.Thread(target=_once_up, args=(address, port, started, stop), daemon=True).start()
         try:
             loader = partial(_load, home.folder, home.encoder, access_log)

@@ -94,14 +94,15 @@ def site_log(
     return SiteLog(log, members, ads, active, new, clicked, latest_stamp(connection))
 
 
-def _events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
-    def rows(column: str, ids: list[str]) -> Rows:
-        return frame[column].cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+def rows_among(named: pl.Series, ids: list[str]) -> Rows:
+    return named.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
 
+
+def _events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
     counts = frame["count"].to_numpy() if "count" in frame else np.ones(len(frame), np.float32)
     return Events(
-        rows("user", members),
-        rows(target, targets),
+        rows_among(frame["user"], members),
+        rows_among(frame[target], targets),
         frame["time"].fill_null(UNDATED).to_numpy(),
         counts,
     )

@@ -1,5 +1,6 @@
 """A site's folder: its settings, databases and cache, each opened when first needed."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ class Home:
         self.folder, self.encoder = Path(named).expanduser().absolute(), encoder
         self.settings_file = self.folder / SETTINGS_FILE
         self._settings: tuple[object, Settings] = None, Settings()
+        self._serving = False
 
     @property
     def settings(self) -> Settings:
@@ -32,7 +34,13 @@ class Home:
         found = self.settings_file.stat() if os.path.exists(self.settings_file) else None
         version = found and (found.st_ino, found.st_mtime_ns, found.st_size)
         if version != self._settings[0]:
-            self._settings = version, read_settings(self.settings_file)
+            try:
+                self._settings = version, read_settings(self.settings_file)
+            except InputError as error:
+                if not self._serving:
+                    raise
+                logging.getLogger("wantads").error("%s The earlier settings stay.", error)
+                self._settings = version, self._settings[1]
         return self._settings[1]
 
     @property
@@ -54,6 +62,12 @@ class Home:
 
         folder = Path(os.environ.get("WANTADS_CACHE") or self.folder / "cache")
         return Cache(folder, encoder_from(self.encoder))
+
+    def keep_open(self) -> None:
+        """For serving: connections are kept, and a slip in the settings file stops nothing."""
+        self.database.keep_open()
+        self.ledger.keep_open()
+        self._serving = True
 
     def languages(self) -> frozenset[str]:
         from wantads.text.language import checked_languages

@@ -83,10 +83,15 @@ def import_table(
         rows = merging.without_erased(connection, schema.name, rows)
         merged = merging.merge(connection, schema.name, rows, kept)
         dangling = catalogue.dangling_in(connection, schema.name, rows)
+        orphans = (
+            catalogue.unknown_campaigns(connection) if schema.name in ("ads", "campaigns") else []
+        )
         if rejects and not dry_run and (table.rejected or rejects.exists()):
             write_table(_rejected_rows(table), rejects)
     erased = len(table.rows) - len(rows)
     notes = [f"{erased:,} rows of erased members were skipped."] * bool(erased)
+    if orphans and (schema.name == "campaigns" or "the site has" in "".join(orphans)):
+        notes.append(f"Some ads can't run, as their campaign is unknown: {', '.join(orphans)}.")
     return Imported(
         table=schema.name,
         read=table.read - erased,

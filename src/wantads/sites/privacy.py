@@ -6,12 +6,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from wantads.foundation.errors import NotFoundError
 from wantads.sites import exporting
 from wantads.sites.home import Home
 from wantads.sites.profiles import members_of
 from wantads.store import ledger_schema, schema
-from wantads.store.access import Pseudonyms
-from wantads.store.catalogue import table_frame
+from wantads.store.access import Erased, Pseudonyms
+from wantads.store.catalogue import table_frame, twin_of
 from wantads.store.database import Database, record_change
 from wantads.store.events import by_key, stretches
 from wantads.store.ledger_schema import events, page_visits, totals
@@ -56,6 +57,15 @@ def member_data(home: Home, member: str) -> dict[str, Any]:
 def erase(home: Home, member: str) -> Erasure:
     """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
     with home.database.writing() as connection:
+        # An erased id can never be used again, so a slip of the shift key must not pass.
+        named = (
+            schema.metadata.tables[name].c[columns[0]]
+            for name, columns in schema.MEMBER_COLUMNS.items()
+        )
+        if Erased.of(connection).spares(member) and (twin := twin_of(connection, member, *named)):
+            raise NotFoundError(
+                f"The site has no member {member!r}, but has {twin!r}. Nothing was erased."
+            )
         keys = Pseudonyms.of(connection).of_member(member)
         insert_rows(connection, schema.erased, [(key,) for key in keys], "NOTHING")
         deleted = _delete_rows(connection, member)

@@ -50,7 +50,7 @@ def status_of(
         model=model_state(connection, trained_at),
         next_steps=[],
     )
-    status.next_steps.extend(_next_steps(status))
+    status.next_steps.extend(_next_steps(status, catalogue.unknown_campaigns(connection)))
     return status
 
 
@@ -61,7 +61,7 @@ def model_state(connection: sa.Connection, trained_at: int | None) -> str:
     return "behind" if changed > trained_at else "current"
 
 
-def _next_steps(status: Status) -> Iterator[str]:
+def _next_steps(status: Status, orphans: list[str]) -> Iterator[str]:
     for table in ("ads", "posts"):
         if not status.rows[table]:
             yield f"Add {table}: wantads import {table} FILE"
@@ -73,9 +73,10 @@ def _next_steps(status: Status) -> Iterator[str]:
         yield "See the ads for a member: wantads recommend --user ID"
     if others := status.posts_in_other_languages:
         yield f"For ads on posts in {', '.join(others)}, list those languages in {SETTINGS_FILE}."
-    for label, table in (("unknown ad", "ads"), ("unknown campaign", "campaigns")):
-        if status.rows["ads"] and any(label in found for found in status.dangling):
-            yield f"Add the missing {table}: wantads import {table} FILE"
+    if status.rows["ads"] and any("unknown ad" in found for found in status.dangling):
+        yield "Add the missing ads: wantads import ads FILE"
+    if orphans:
+        yield f"Add the campaign {' and '.join(orphans)}: wantads import campaigns FILE"
     if status.rows["ads"] and status.rows["posts"]:
         yield "See the ads for a post: wantads match --post ID"
         yield "Serve ads, and the console: wantads password, then wantads serve"

@@ -1,7 +1,8 @@
-"""Gathers what the click study needs from a site, or from a folder of tables."""
+"""Gathers what the click study needs from a site, a folder of tables, or tables in hand."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +16,23 @@ from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike, suffix_of
 from wantads.foundation.settings import Settings
 from wantads.foundation.times import UNDATED
-from wantads.sites.click_log import SiteLog, site_log
+from wantads.sites.click_log import SiteLog, rows_among, site_log
 from wantads.sites.home import Home
 from wantads.sites.importing import import_rows
 from wantads.store import events, schema
 from wantads.store.catalogue import count, frame_of
 from wantads.store.database import Database
+from wantads.tables.grid import LINE
+from wantads.tables.options import ReadOptions
 from wantads.tables.pages import TABLE_SUFFIXES, table_in
-from wantads.tables.reader import clean_rows
-from wantads.tables.schemas import CLICKS, VIEWS, schema_named
+from wantads.tables.reader import read_table
+from wantads.tables.schemas import CLICKS, SCHEMAS, VIEWS
 from wantads.tables.sources import Source
 from wantads.text.encoder import encoder_from
 
+LATER = "later-clicks"
+_TABLES = {name: SCHEMAS[name] for name in ("ads", "members", "posts", "visits", "clicks")}
+_LAYOUTS = _TABLES | {LATER: CLICKS, "views": VIEWS}
 _VIEWS_TESTED = 2_000_000
 _NOTHING = Events(*np.empty((4, 0), np.int64))
 _NO_LOG = Log(0, [], np.empty((0, 0), np.float32), _NOTHING, _NOTHING, lambda _: {})
@@ -38,55 +44,97 @@ class Gathered:
     members: list[str]
     ads: list[str]
     joined: Rows
-    later: Mask | None
-    views: pl.DataFrame | None
+    later: Mask | None = None
+    views: pl.DataFrame | None = None
+    notes: tuple[str, ...] = ()  # on what was not used
 
 
-def from_site(home: Home, views: Source | None) -> Gathered:
+def from_site(home: Home, views: Source | None, options: ReadOptions) -> Gathered:
     with home.ledger.reading() as connection:
-        served = frame_of(connection, events.latest_views(_VIEWS_TESTED)).reverse()
-    shown = served if views is None else clean_rows(views, VIEWS)
-    return _gathered(home.database, home.ledger, home.settings, home.cache, None, shown)
+        shown = frame_of(connection, events.latest_views(_VIEWS_TESTED)).reverse()
+    if views is not None:
+        shown, _ = _read("views", views, options)
+    return replace(_gathered(home.database, home.ledger, home.settings, home.cache), views=shown)
 
 
-def from_folder(folder: Path, views: Source | None, encoder: PathLike | None) -> Gathered:
-    names = ("ads", "members", "posts", "visits", "clicks")
-    files = {name: path for name in names if (path := table_in(folder, name))}
-    views = table_in(folder, "views") if views is None else views
-    shown = clean_rows(views, VIEWS) if views is not None else None
-    if shown is None and "clicks" not in files:
-        shown = _any_views_in(folder)
-    scratch, later = Database(None), table_in(folder, "later-clicks")
-    for name, path in files.items():
-        import_rows(scratch, name, clean_rows(path, schema_named(name)))
-    if shown is not None and "clicks" not in files and "user" in shown:
+def from_folder(
+    folder: Path,
+    views: Source | None = None,
+    options: ReadOptions | None = None,
+    encoder: PathLike | None = None,
+) -> Gathered:
+    options = options or ReadOptions()
+    found = {name: path for name in _LAYOUTS if (path := table_in(folder, name))}
+    files = [path for path in sorted(folder.iterdir()) if suffix_of(path) in TABLE_SUFFIXES]
+    if views is None and found.keys().isdisjoint(("clicks", "views")):
+        found["views"] = _any_views(folder, files, options)
+    sources: dict[str, Source] = {**found, **({} if views is None else {"views": views})}
+    gathered = from_tables(sources, options, encoder)
+    unused = [path.name for path in files if path not in found.values() and str(path) != str(views)]
+    note = f"Not used: {', '.join(unused[:10])}. The tables' names are {', '.join(_LAYOUTS)}."
+    return replace(gathered, notes=(*[note] * bool(unused), *gathered.notes))
+
+
+def from_tables(
+    sources: Mapping[str, Source], options: ReadOptions, encoder: PathLike | None
+) -> Gathered:
+    named = {name.replace("_", "-"): source for name, source in sources.items()}
+    if unknown := set(named) - set(_LAYOUTS):
+        raise InputError(f"There is no table {min(unknown)!r}. Choose from: {', '.join(_LAYOUTS)}.")
+    read = {name: _read(name, source, options) for name, source in named.items()}
+    tables, scratch = {name: rows for name, (rows, _) in read.items()}, Database(None)
+    shown, earlier = tables.get("views"), None
+    if shown is not None and "clicks" not in tables and "user" in shown:
         kept = [name for name in CLICKS.names if name in shown]
-        import_rows(scratch, "clicks", shown.filter("clicked").drop_nulls("user").select(kept))
-    earlier = None
-    if later:
+        tables["clicks"] = shown.filter("clicked").drop_nulls("user").select(kept)
+    for name in (name for name in _TABLES if name in tables):
+        import_rows(scratch, name, tables[name])
+    if LATER in tables:
         with scratch.reading() as connection:
-            earlier = frame_of(
-                connection, sa.select(schema.clicks.c.user, schema.clicks.c.ad).distinct()
-            )
-        import_rows(scratch, "clicks", clean_rows(later, CLICKS))
-    cache = Cache(default_folder(), encoder_from(encoder))
-    return _gathered(scratch, None, Settings(), cache, earlier, shown)
+            earlier = frame_of(connection, sa.select(*schema.clicks.c["user", "ad"]).distinct())
+        import_rows(scratch, "clicks", tables[LATER])
+    found = _gathered(
+        scratch, None, Settings(), Cache(default_folder(), encoder_from(encoder)), earlier
+    )
+    return replace(
+        found, views=shown, notes=(*(note for _, note in read.values() if note), *found.notes)
+    )
 
 
-def _any_views_in(folder: Path) -> pl.DataFrame:
+def _read(name: str, source: Source, options: ReadOptions) -> tuple[pl.DataFrame, str]:
+    """The rows, and a note where their times may be in a column that wasn't recognised."""
+    layout = _LAYOUTS[name]
+    # A column is named once for all tables, so it holds for the logs alone.
+    own = {
+        k: v for k, v in options.columns.items() if k in layout.names and layout in (CLICKS, VIEWS)
+    }
+    table = read_table(source, layout, replace(options, columns=own))
+    rows, ignored = table.require_clean().drop(LINE), ", ".join(table.mapped.ignored[:10])
+    undated = layout is CLICKS and "time" not in rows and ignored
+    note = (
+        f"{table.grid.name} has no time column. If it is one of {ignored}, pass --column time=NAME."
+    )
+    return rows, note if undated else ""
+
+
+def _any_views(folder: Path, files: list[Path], options: ReadOptions) -> Path:
     """A log of impressions may go by any name."""
-    found = {}
-    for path in sorted(path for path in folder.iterdir() if suffix_of(path) in TABLE_SUFFIXES):
+    found = []
+    for path in files:
         with suppress(InputError):
-            found[path.name] = clean_rows(path, VIEWS)
+            _read("views", path, options)
+            found.append(path)
     if len(found) > 1:
-        raise InputError(f"{folder} has views in {' and '.join(found)}. Choose one with --views.")
+        raise InputError(
+            f"{found[0].name} and {found[1].name} both hold views. Choose with --views."
+        )
     if not found:
+        held = f" It has: {', '.join(path.name for path in files[:10])}." * bool(files)
         raise InputError(
             f"{folder} is no site, and has no table named clicks (with the columns user and ad) or "
-            "views (with ad and clicked)."
+            f"views (with ad and clicked).{held}"
         )
-    return found.popitem()[1]
+    return found[0]
 
 
 def _gathered(
@@ -94,24 +142,29 @@ def _gathered(
     ledger: Database | None,
     settings: Settings,
     cache: Cache,
-    earlier: pl.DataFrame | None,
-    views: pl.DataFrame | None,
+    earlier: pl.DataFrame | None = None,
 ) -> Gathered:
     with database.reading() as connection:
-        if not (count(connection, schema.ads) or count(connection, schema.clicks)):
-            return Gathered(_NO_LOG, [], [], np.empty(0, np.int64), None, views)
+        if not ((listed := count(connection, schema.ads)) or count(connection, schema.clicks)):
+            return Gathered(_NO_LOG, [], [], np.empty(0, np.int64))
         found = site_log(connection, ledger, settings, cache)
-        dates = dict(
-            connection.execute(sa.select(schema.members.c.id, schema.members.c.joined)).all()
+        dates: dict[str, int | None] = dict(
+            connection.execute(sa.select(*schema.members.c["id", "joined"])).all()
         )
     joined = np.array([dates.get(key) or UNDATED for key in found.members], np.int64)
-    later = None if earlier is None else ~_among(found, earlier)
-    return Gathered(found.log, found.members, [ad.id for ad in found.ads], joined, later, views)
+    later, ids = None if earlier is None else ~_among(found, earlier), [ad.id for ad in found.ads]
+    notes = []
+    if 0 < listed < len(ids):
+        notes.append(
+            f"{len(ids) - listed:,} clicked ads, such as {ids[listed]!r}, are not in the ads "
+            "table, so CBF has no text for them. Check the ids' spelling."
+        )
+    return Gathered(found.log, found.members, ids, joined, later, notes=tuple(notes))
 
 
 def _among(found: SiteLog, pairs: pl.DataFrame) -> Mask:
     members, ads = (
-        pairs[name].cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+        rows_among(pairs[name], ids)
         for name, ids in (("user", found.members), ("ad", [ad.id for ad in found.ads]))
     )
     clicks, width = found.log.click_events, len(found.ads)

@@ -90,6 +90,28 @@ def dangling_in(connection: sa.Connection, name: str, rows: "pl.DataFrame") -> d
     return found
 
 
+def twin_of(connection: sa.Connection, key: str, *columns: sa.Column[Any]) -> str | None:
+    """The id that was probably meant, where the site has `key` only in another letter case."""
+    if any(connection.scalar(sa.select(sa.exists().where(column == key))) for column in columns):
+        return None
+    alike = (sa.select(c).where(sa.func.lower(c) == sa.func.lower(key)).limit(1) for c in columns)
+    return next(filter(None, map(connection.scalar, alike)), None)
+
+
+def unknown_campaigns(connection: sa.Connection) -> list[str]:
+    """A few that ads name and the site lacks, each with its likely twin."""
+    named = (
+        sa.select(ads.c.campaign).distinct().where(ads.c.campaign.not_in(sa.select(campaigns.c.id)))
+    )
+    found = connection.scalars(
+        named.where(ads.c.campaign.is_not(None), ads.c.status == "active").limit(3)
+    )
+    twins = {key: twin_of(connection, key, campaigns.c.id) for key in found.all()}
+    return [
+        f"{key!r}" + (f" (the site has {twin!r})" if twin else "") for key, twin in twins.items()
+    ]
+
+
 def _known(column: sa.Column[Any], place: sa.Column[Any]) -> sa.Exists:
     return sa.exists().where(place.table.alias().c[place.name] == column)
 

@@ -7,10 +7,12 @@ import sqlalchemy as sa
 from wantads.campaigns.rules import MOST_PICKS, Block, Rules
 from wantads.campaigns.terms import Campaign
 from wantads.foundation.errors import InputError, NotFoundError
+from wantads.store.catalogue import twin_of
 from wantads.store.database import record_change
-from wantads.store.schema import ads, blocks, campaigns, picks
+from wantads.store.schema import ads, blocks, campaigns, picks, posts
 from wantads.store.statements import insert_rows
 
+_NAMED = {"author": posts.c.author, "post": posts.c.id, "ad": ads.c.id, "campaign": campaigns.c.id}
 _SOME = campaigns.select().where(campaigns.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
@@ -36,10 +38,18 @@ def listed_blocks(connection: sa.Connection) -> list[Block]:
 
 def set_block(connection: sa.Connection, block: Block, wanted: bool) -> None:
     if wanted:
+        _check_names(connection, block)
         insert_rows(connection, blocks, [block], "NOTHING")
     elif not connection.execute(blocks.delete().filter_by(**block._asdict())).rowcount:
         raise NotFoundError(f"Nothing blocks {block}.")
     record_change(connection, "rules")
+
+
+def _check_names(connection: sa.Connection, block: Block) -> None:
+    """A block may come before what it names, but one in the wrong case would never hold."""
+    for kind, key in (block[:2], block[2:]):
+        if kind in _NAMED and (twin := twin_of(connection, key, _NAMED[kind])):
+            raise NotFoundError(f"The site has no {kind} {key!r}, but has {twin!r}.")
 
 
 def picks_of(connection: sa.Connection, author: str) -> list[str]:

@@ -23,6 +23,8 @@ _TOTAL = r"(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|合计|总计)\s*(:.*|\
 _FIGURE = r"^[^\p{L}]*(\p{Lu}{3}|rows?|items?)?[^\p{L}]*$"
 _INSERTION = re.compile(r"\{[^{}:]+:([^{}]*)\}")  # {KeyWord:Tents} shows "Tents"
 
+_OF_A_PRODUCT = ("price", "availability", "imagelink", "condition", "brand", "itemgroupid", "gtin")
+
 
 @dataclass(frozen=True)
 class Mapped:
@@ -52,6 +54,14 @@ def map_columns(
         grid = replace(grid, cells=grid.cells.with_columns(required))
     theirs = {plain_name(name): name for name in reversed(grid.header)}
     layout = next((each for each in LAYOUTS if _fits(each, schema, theirs)), _PLAIN)
+    if (
+        schema.name == "ads"
+        and FEED_ITEM in grid.header
+        and theirs.keys().isdisjoint(_OF_A_PRODUCT)
+    ):
+        raise InputError(
+            f"{grid.name} is a blog's feed or export, with no products. Import it as posts."
+        )
     everything = _trimmed(grid, layout, keep_empty)
     rows = _records(_without_totals(everything, grid), grid.header, layout, theirs)
     fills = _fills(grid, schema, layout, theirs, options)

@@ -13,6 +13,7 @@ from wantads.foundation.errors import InputError
 from wantads.foundation.files import PathLike, decode, suffix_of, too_large
 from wantads.tables.documents import LARGEST_FILE, documents_in, read_document
 from wantads.tables.options import ReadOptions
+from wantads.tables.schemas import POSTS, plain_name
 from wantads.text.markup import prose_of
 
 if TYPE_CHECKING:
@@ -94,10 +95,14 @@ def load_pages(source: Pages, options: ReadOptions | None = None) -> Iterator[Pr
 
 
 def table_in(folder: Path, stem: str) -> Path | None:
+    """The table of this name, in any letter case and with any mark between its words."""
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Check the path.")
-    named = (path for path in sorted(folder.iterdir()) if path.name.lower().startswith(f"{stem}."))
-    return next((path for path in named if suffix_of(path) in TABLE_SUFFIXES), None)
+        remedy = "Name the folder that holds it." if folder.exists() else "Check the path."
+        raise InputError(f"{folder} is not a folder. {remedy}")
+    tables = (path for path in sorted(folder.iterdir()) if suffix_of(path) in TABLE_SUFFIXES)
+    return next(
+        (p for p in tables if plain_name(p.name.partition(".")[0]) == plain_name(stem)), None
+    )
 
 
 def _from_path(path: Path, options: ReadOptions) -> Iterator[Prepared]:
@@ -132,7 +137,6 @@ def _from_table(source: Any, options: ReadOptions) -> Iterator[Prepared]:
     from wantads.tables.grid import LINE, PROBLEM
     from wantads.tables.mapping import map_columns, name_counter
     from wantads.tables.reader import with_ids
-    from wantads.tables.schemas import POSTS
     from wantads.tables.sources import grid_of
 
     grid = grid_of(source, POSTS.name, name_counter(POSTS, options))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from wantads.evaluation.lift import (
+    FEWEST_VISITORS,
     WORTH_FINDING,
     Arm,
     click_rate,
@@ -75,8 +76,9 @@ class Experiment:
         until = f"until {time_text(row.stopped, zone)}" if row.stopped else "and still running"
         note = (
             f"From {time_text(row.started, zone)} {until}. The lift is the first method's over "
-            "this row's. Intervals are 95%, over visitors. Decide beforehand when to stop: "
-            "stopping at the first good sign finds lifts that aren't there."
+            "this row's. Intervals are 95%, over visitors. Invalid events, floods among them, are "
+            "left out. Decide beforehand when to stop: stopping at "
+            "the first good sign finds lifts that aren't there."
         )
         rows = list(self._rows(found))
         return Report(
@@ -117,6 +119,8 @@ def _verdict(rows: list[Row]) -> Iterator[str]:
     for row in rows[1:]:
         gain, more, other = row["lift"], row["views_needed"], row["method"]
         said = f"It is too early to compare {first} with {other}: too few visitors have clicked."
+        if (fewest := min(row["visitors"], rows[0]["visitors"])) < FEWEST_VISITORS:
+            said += f" Each arm needs {FEWEST_VISITORS} visitors or more, and one has {fewest}."
         if gain:
             interval = f"{gain.value:+.0%} (between {gain.low:+.0%} and {gain.high:+.0%})"
             said = f"{first} {gain.verb} {other}: the lift in click rate is {interval}."

@@ -43,26 +43,28 @@ class Override(Message):
     sensitive: bool | None = Field(description="Null leaves the post to the guard.")
 
 
-class Voiding(Message):
+class Days(Message):
+    from_: date | None = Field(default=None, alias="from")
+    to: date | None = None
+
+
+class ReportRequest(Days):
+    by: Id = Field(default="campaign", description="Such as campaign,day.")
+    advertiser: Id | None = None
+
+
+class Voiding(Days):
     reason: Id
     event: Id | None = None
     visitor: Id | None = None
     campaign: Id | None = None
     ad: Id | None = None
-    from_: date | None = Field(default=None, alias="from")
-    to: date | None = None
 
 
 @router.get("/v1/report")
-def report(
-    site: TheSite,
-    by: Annotated[Id, Query(description="Such as campaign,day.")] = "campaign",
-    from_: Annotated[date | None, Query(alias="from")] = None,
-    to: date | None = None,
-    advertiser: Id | None = None,
-) -> list[dict[str, Any]]:
+def report(asked: Annotated[ReportRequest, Query()], site: TheSite) -> list[dict[str, Any]]:
     """Decisions, views, clicks, invalid events, click rate and spend."""
-    return [row.to_dict() for row in site.report(by, from_=from_, to=to, advertiser=advertiser)]
+    return [row.to_dict() for row in site.report(**asked.model_dump())]
 
 
 @router.post("/v1/voids")

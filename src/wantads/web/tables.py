@@ -56,8 +56,9 @@ def _listed(body: object) -> object:
 
 
 def _completed(site: Site, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A field that one row gives and another leaves out must not be cleared in the second."""
+    """With the stored value of each field that is required, or that another row gives."""
     names = {name for row in rows for name in row} - {"status"}
+    names |= {column.name for column in SCHEMAS[table].columns if column.required}
     for row in rows if table not in EVENTS else ():
         if row.get("id") is not None and names - set(row):
             with suppress(NotFoundError):

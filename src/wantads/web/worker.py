@@ -63,6 +63,7 @@ class Limit:
 
 class Worker:
     def __init__(self, site: Site) -> None:
+        site.home.keep_open()
         self.site, self.desk = site, Desk(site.home, reads_posts=False)
         self._stop, self._warned = threading.Event(), False
         self._lanes = {name: ThreadPoolExecutor(size, name) for name, (size, _) in _LANES.items()}

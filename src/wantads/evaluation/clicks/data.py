@@ -1,6 +1,8 @@
 """What the study works on, and its options."""
 
-from collections.abc import Callable, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +48,7 @@ class ClickData:
     joined: Rows  # UNDATED where it isn't known
     later: Mask | None  # by click, where the user has made the split
     views: pl.DataFrame | None  # ad and clicked, and perhaps position, time and what was known
+    notes: Sequence[str] = ()
 
     @property
     def filters(self) -> tuple[str, ...]:
@@ -53,6 +56,19 @@ class ClickData:
         lacking = [] if any(self.log.ad_texts) else ["cbf", "cbcf"]
         lacking += [] if len(self.log.visit_events.members) else ["sf", "sfcf"]
         return tuple(name for name in FILTERS if name not in lacking)
+
+
+@contextmanager
+def blamed_on(scorer: str) -> Iterator[None]:
+    """A mistake in the user's code is reported with its own line, and not with ours."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[2:]  # past this and its caller
+        theirs = [frame for frame in frames if not frame.filename.startswith("<")][:1]
+        place = "".join(f" at {frame.filename}, line {frame.lineno}" for frame in theirs)
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+        raise InputError(f"The scorer {scorer!r} failed{place}. {cause}") from error
 
 
 def own_scores(
@@ -65,16 +81,21 @@ def own_scores(
         "ad": pl.Series(ads, dtype=pl.String).gather(events.targets),
         "time": pl.Series(events.times).replace(UNDATED, None).cast(pl.Datetime("us", "UTC")),
     }
-    fitted = scorer(pl.DataFrame(frame))
+    with blamed_on(name):
+        fitted = scorer(pl.DataFrame(frame))
+    if not callable(fitted):
+        raise InputError(f"The scorer {name!r} must return a function of users and ads.")
 
     def scores(rows: Rows, columns: Rows) -> Floats:
-        given = fitted([members[i] for i in rows.tolist()], [ads[i] for i in columns.tolist()])
-        found = np.asarray(given, np.float32)
-        if found.shape != (len(rows), len(columns)) or not np.isfinite(found).all():
+        with blamed_on(name):
+            given = fitted([members[i] for i in rows.tolist()], [ads[i] for i in columns.tolist()])
+            found = np.asarray(given, np.float32)
+        if found.shape != (wanted := (len(rows), len(columns))):
             raise InputError(
-                f"The scorer {name!r} must return finite numbers, {len(rows)} users by "
-                f"{len(columns)} ads. It returned the shape {found.shape}."
+                f"The scorer {name!r} gave {found.shape} scores for {wanted} users and ads."
             )
+        if not np.isfinite(found).all():
+            raise InputError(f"The scorer {name!r} gave a score that is NaN or infinite.")
         return found
 
     return scores

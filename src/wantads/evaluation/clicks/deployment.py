@@ -10,7 +10,7 @@ from wantads.engine.click_training import model_of, train_on
 from wantads.engine.recommending import Request, rank
 from wantads.evaluation import plots
 from wantads.evaluation.clicks.data import ClickData, StudyOptions, own_scores
-from wantads.evaluation.clicks.names import BEST, OTHERS, POPULAR, named, opening
+from wantads.evaluation.clicks.names import BEST, BUILT_IN, OTHERS, POPULAR, named, opening
 from wantads.evaluation.clicks.plan import SkippedError
 from wantads.evaluation.measures import Estimate, bootstrap_mean, figure_text
 from wantads.evaluation.report import Row, Section
@@ -57,7 +57,12 @@ class Deployment:
         }
         first, second, *_ = sorted(quality, key=lambda name: -quality[name].mean())
         yield f"On later clicks, the leader is {named(first)}."
-        for a, b in dict.fromkeys([(first, second), (BEST, POPULAR)]):
+        own = [
+            (name, BEST)
+            for name in quality
+            if name not in BUILT_IN and {name, BEST} != {first, second}
+        ]
+        for a, b in dict.fromkeys([(first, second), (BEST, POPULAR), *own]):
             if lead := bootstrap_mean(quality[a] - quality[b]):
                 means = " against ".join(figure_text(quality[name].mean()) for name in (a, b))
                 yield (
@@ -102,7 +107,7 @@ def deployment_of(data: ClickData, options: StudyOptions) -> Deployment:
     if len(rows) < _FEWEST_MEMBERS or not len(past.clicks.values):
         raise SkippedError(
             f"The deployment protocol was skipped. It needs earlier clicks, and {_FEWEST_MEMBERS} "
-            f"members with later ones. The log has {len(rows)}."
+            f"members who later click an ad that is new to them. The log has {len(rows)}."
         )
     most = _TESTED_FOR_EACH * options.members
     rows = np.sort(np.random.default_rng(options.seed).permutation(rows)[:most])
@@ -126,8 +131,8 @@ def _past(data: ClickData) -> tuple[Log, str]:
         return past.before(int(after.min()) + 1) if in_time else past, "the clicks table"
     if not log.dated:
         raise SkippedError(
-            "The deployment protocol was skipped. It needs clicks with times, or a table named "
-            "later-clicks beside them."
+            "The deployment protocol was skipped. It needs clicks with differing times, or a "
+            "table named later-clicks beside them."
         )
     cut = int(np.quantile(times[times != UNDATED], 0.8, method="higher"))
     return log.before(cut), f"the clicks before {time_text(cut, 'UTC')} UTC"
@@ -145,8 +150,13 @@ def _methods(
         return rank(model, model.people.take(rows), past.clicks.take(rows), everything, request).ads
 
     def alone(name: str, rows: Rows) -> Rows:
-        scores = model.scorers.scores(model.people.take(rows))[name]
-        return scores.candidates(top, everything, past.clicks.take(rows))[0]
+        """A member for whom it has nothing gets what is popular, as under the other methods."""
+        scores = model.scorers.scores(model.people.take(rows))
+        own, usual = (
+            scores[n].candidates(top, everything, past.clicks.take(rows))[0]
+            for n in (name, POPULAR)
+        )
+        return np.where(own[:, :1] >= 0, own, usual)
 
     def own(scorer: Callable[[Rows, Rows], Array], rows: Rows) -> Rows:
         seen = past.clicks.take(rows).scipy.toarray() > 0

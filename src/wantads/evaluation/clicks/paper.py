@@ -65,11 +65,21 @@ class Paper:
             yield "No tested member clicked a hidden ad, so the paper's protocol shows nothing."
             return
         leader = named(order[0])
-        yield f"Under the paper's protocol, the leader is {leader}. {self._versus(*order[:2])}"
+        judged = np.isfinite(self._results.values((window, "methods", BEST), "auc")).sum()
+        yield (
+            f"Under the paper's protocol, on {judged:,} members with a hidden click, the leader is "
+            f"{leader}. {self._versus(*order[:2])}"
+        )
         learner, filter_ = (
             next(n for n in order if n in kind) for kind in (LEARNERS, self._results.filters)
         )
-        yield f"Does learning help? {self._versus(learner, filter_)}"
+        by_chance = (aucs[learner] or 0) <= 0.5 or (
+            self._p(window, learner, NEVER, "auc") or 0
+        ) >= ALPHA
+        answer = (
+            "No learner ranks better than chance." if by_chance else self._versus(learner, filter_)
+        )
+        yield f"Does learning help? {answer}"
         boosts = [self._versus(a, b) for a, b in _BOOSTS if a in aucs and b == "cf"]
         yield from [f"Does boosting help? {' '.join(boosts)}"] * bool(boosts)
         errors = {name: self._mean(window, name, "mae") or 0.0 for name in self._methods}

@@ -18,7 +18,7 @@ from wantads.foundation.errors import InputError
 def evaluate_clicks(data: ClickData, options: StudyOptions) -> Report:
     if taken := BUILT_IN & set(options.scorers):
         raise InputError(f"{min(taken)!r} is a built-in method. Give your scorer another name.")
-    skipped: list[str] = []
+    skipped = list(data.notes)
 
     def paper() -> Paper:
         study = study_of(data, plan_for(data, options), options)

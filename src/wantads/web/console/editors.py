@@ -14,6 +14,7 @@ from wantads.operations import checked_id
 from wantads.sites.images import LARGEST_IMAGE, name_of
 from wantads.tables.schemas import TIMES, Column, schema_named
 from wantads.web.console.session import SignedIn, Visit
+from wantads.web.replies import without_flags
 
 router = APIRouter()
 Table = Literal["campaigns", "ads"]
@@ -59,6 +60,9 @@ def save(table: Table, visit: SignedIn) -> Response:
         else None
     )
     try:
+        for name in (column.name for column in _columns(table) if column.kind == "money"):
+            if re.fullmatch(r"\D*[1-9]\d{0,2},\d{3}\D*", typed[name]):
+                raise InputError(f"{name}: write {typed[name]} without a comma, or with a point.")
         if image is not None:
             name_of(image)  # a bad one must stop the save before any of it is written
         if key:
@@ -77,7 +81,7 @@ def save(table: Table, visit: SignedIn) -> Response:
             site.image(key, image)
     except InputError as error:
         about_a_row = re.findall(r"column (.*)", str(error))
-        return _form(visit, table, typed, key, "\n".join(about_a_row) or str(error))
+        return _form(visit, table, typed, key, without_flags("\n".join(about_a_row) or str(error)))
     return visit.redirect(table, done="saved")
 
 

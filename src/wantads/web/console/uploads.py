@@ -15,14 +15,10 @@ from wantads.sites.importing import Imported
 from wantads.tables.options import ReadOptions
 from wantads.tables.schemas import SCHEMAS, schema_named
 from wantads.web.console.session import SignedIn, Visit
+from wantads.web.replies import without_flags
 
 router = APIRouter()
 _ROWS_SHOWN = 8
-_FLAGS = {
-    "Set --date-order dmy or --date-order mdy": "Choose the order of dates",
-    r"[Ss]et --decimal( \w+ or --decimal \w+)?": "choose the decimal mark",
-    "Pass the shop's address with --base-url": "Give the shop's address",
-}
 _CHOICES = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
 
 
@@ -124,7 +120,4 @@ def _import(visit: Visit, file: Path, dry_run: bool) -> Imported:
 
 
 def _plain(message: str, file: Path) -> str:
-    """Without the server's paths, and with the form's words for the command line's options."""
-    for flag, words in _FLAGS.items():
-        message = re.sub(flag, words, message)
-    return message.replace(f"{file.parent}/", "")
+    return without_flags(message).replace(f"{file.parent}/", "")

@@ -9,7 +9,7 @@
 :where(.wantads-label,.wantads-why){font-size:.8em}
 :where(.wantads-link){display:block;margin:.3em 0;color:inherit;text-decoration:none}
 :where(.wantads-title){display:block;text-decoration:underline}
-:where(.wantads-text){display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:4;overflow:hidden}
+:where(.wantads-text){display:block;max-height:9em;overflow:hidden}
 :where(.wantads-image){display:block;max-width:100%;max-height:250px;margin-bottom:.4em}`;
 
   const tell = (slot, name, detail) =>
@@ -62,7 +62,7 @@
       image.src = server + ad.image_url;
     }
     add(link, "strong", "title", ad.title);
-    add(link, "span", "text", ad.description);
+    add(link, "span", "text", ad.description.replace(/^(.{200}\S*)\s.+/s, "$1\u2026"));
     const why = add(box, "details", "why");
     add(why, "summary", "question", "Why this ad?");
     why.append(ad.why);
