@@ -1,5 +1,6 @@
 """The `wantads` command."""
 
+import gc
 import io
 import os
 import sys
@@ -90,8 +91,12 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     # The work is spread over threads already, and BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Libraries make many lasting objects as they load, which the collector needn't search.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="wantads")
     except WantadsError as error:
         warn(f"Error: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # nor need they be searched on the way out

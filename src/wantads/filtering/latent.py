@@ -1,5 +1,6 @@
 """Two models of which ads go together: alternating least squares, and EASE (Steck, 2019)."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from wantads.foundation.parallel import thread_count
 LARGEST_INVERSE = 4000  # rows and columns, 64 MB
 _WEIGHTS_KEPT = 2000
 _ALS_ROUNDS = 10
+_ignoring = threading.Lock()  # two threads in catch_warnings would leave its filter on for good
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class AlsSettings:
 
 def fit_als(clicks: Matrix, settings: AlsSettings, seed: int) -> tuple[Floats, Floats]:
     """The members' and the ads' factors. Those without a click are zero."""
-    with warnings.catch_warnings(action="ignore"):  # about BLAS threads, which training limits
+    with _ignoring, warnings.catch_warnings(action="ignore"):  # about the GPU and BLAS threads
         from implicit.cpu.als import AlternatingLeastSquares
 
         model = AlternatingLeastSquares(

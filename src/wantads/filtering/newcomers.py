@@ -1,7 +1,6 @@
 """Pseudo-clicks for a member who has none, from members with like attributes (section 4.6)."""
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -129,9 +128,12 @@ class Groups:
 def _k_means(encoded: Matrix, count: int, seed: int) -> tuple[Floats, Rows]:
     from sklearn.cluster import KMeans
 
-    with warnings.catch_warnings(action="ignore"):  # fewer distinct members than groups
-        model = KMeans(count, n_init=2, max_iter=30, random_state=seed).fit(encoded.scipy.copy())
-    return model.cluster_centers_.astype(np.float32), model.labels_
+    # Members with the same attributes are one point, with their number as its weight.
+    prints = encoded.scipy @ np.random.default_rng(0).random(encoded.width)
+    _, firsts, points, weights = np.unique(prints.round(9), True, True, True)
+    model = KMeans(min(count, len(firsts)), n_init=2, max_iter=30, random_state=seed)
+    model.fit(encoded.take(firsts).scipy.copy(), sample_weight=weights)
+    return model.cluster_centers_.astype(np.float32), model.labels_[points]
 
 
 def _number(value: str) -> float | None:

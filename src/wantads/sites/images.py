@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import warnings
 
 import sqlalchemy as sa
 
@@ -43,8 +42,7 @@ def name_of(content: bytes) -> str:
     if len(content) > LARGEST_IMAGE:
         raise InputError(f"The image is larger than the limit of {LARGEST_IMAGE // MB} MB.")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = Image.open(io.BytesIO(content), formats=_FORMATS)
         if fits := max(image.size) <= _LONGEST_SIDE:
             image.load()
     except Exception as error:  # each of Pillow's decoders fails in its own way

@@ -13,7 +13,7 @@ from wantads.store.statements import in_steps
 if TYPE_CHECKING:
     import polars as pl
 
-_ROWS_A_BLOCK = 100_000
+_ROWS_A_BLOCK = 5000  # few enough to stay in the processor's cache
 # A column, what it should name, and where that may be found. Members need not be listed.
 REFERENCES = (
     (clicks.c.ad, "clicks on an unknown ad", (ads.c.id,)),
@@ -35,13 +35,12 @@ def frame_of(connection: sa.Connection, query: sa.Select[Any]) -> "pl.DataFrame"
     cursor = connection.execute(query).cursor
     blocks = [pl.DataFrame(schema=kinds)]
     while rows := cursor.fetchmany(_ROWS_A_BLOCK):
-        columns = zip(kinds.items(), zip(*rows, strict=True), strict=True)
-        blocks.append(
-            pl.DataFrame(
-                [pl.Series(name, cells, kind, strict=False) for (name, kind), cells in columns]
-            )
+        columns = (
+            pl.Series(name, [row[place] for row in rows], kind, strict=False)
+            for place, (name, kind) in enumerate(kinds.items())
         )
-    return pl.concat(blocks)
+        blocks.append(pl.DataFrame(list(columns)))
+    return pl.concat(blocks, rechunk=True)
 
 
 def table_frame(

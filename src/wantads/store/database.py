@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from wantads.foundation.errors import InputError, StoreError, WantadsError
-from wantads.foundation.ids import hash_of
 from wantads.foundation.times import now
 from wantads.store import ledger_schema, schema
 
@@ -69,7 +68,7 @@ class Database:
 
     @contextmanager
     def writing(self, commit: bool = True) -> Iterator[sa.Connection]:
-        lock = f"SELECT pg_advisory_xact_lock({hash_of(f'wantads {self.part.file_name}')})"
+        lock = f"SELECT pg_advisory_xact_lock(hashtext('wantads {self.part.file_name}'))"
         with (
             self._turn(),
             self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection,

@@ -4,6 +4,7 @@ import html
 import re
 import warnings
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -47,17 +48,20 @@ def prose_of(content: str) -> Prose:
     return Prose("", _URL.sub("", _MARKDOWN_LINK.sub(r"\1", _QUOTED_LINE.sub("", content))).strip())
 
 
-def prose_of_html(page: str) -> Prose:
+@cache
+def _trafilatura() -> Any:
     with warnings.catch_warnings(action="ignore"):  # about proxies, for downloads we never make
-        import trafilatura
+        return import_module("trafilatura")
 
+
+def prose_of_html(page: str) -> Prose:
     tree = _parsed(page)
     if tree is None:
         return Prose("", "")
     title = _title_of(tree)
     url = tree.xpath("string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)")
     _drop_all_but_prose(tree)
-    text = trafilatura.extract(tree, include_comments=False, include_tables=True, fast=True)
+    text = _trafilatura().extract(tree, include_comments=False, include_tables=True, fast=True)
     return Prose(title, _URL.sub("", text or ""), str(url))
 
 
