@@ -75,28 +75,14 @@ class Desk:
         preview = request.preview
         if preview is None:
             preview = request.explain or request.why_not is not None
-        experiment, arm = (
-            None if preview or method else snapshot.tables.experiments,
-            method or "best",
-        )
-        if experiment:
-            draw = f"{experiment.name} {who.key or self._rng.random()}".encode()
-            arm = experiment.methods[xxh3_64_intdigest(draw) % len(experiment.methods)]
+        experiment, arm = ("", method or "best") if preview or method else self._arm(who, snapshot)
         method = arm.partition(" ")[0]  # a method's second arm has a number
         page = snapshot.stock.pages.placement(request.page, method, wait)
         auction = self._auction(snapshot, page, who, method, wait, hurried)
-        slots = (auction.at_random if method == "random" else auction.decide)(
-            request.count, self._rng
-        )
-        model = snapshot.stock.learned.model
-        shared = (
-            page.post,
-            page.author,
-            *_in_the_ledger(who, page, snapshot),
-            arm,
-            experiment.name if experiment else "",
-            model.stamp if model else 0,
-        )
+        fill = auction.at_random if method == "random" else auction.decide
+        slots, model = fill(request.count, self._rng), snapshot.stock.learned.model
+        viewer, version = _in_the_ledger(who, page, snapshot), model.stamp if model else 0
+        shared = page.post, page.author, *viewer, arm, experiment, version
         flag = PREVIEW if preview else "crawler" if who.crawler else ""
         served = [
             self._served(snapshot, auction, slot, place, shared, flag, base_url, request.explain)
@@ -124,6 +110,13 @@ class Desk:
         if not url:
             raise NotFoundError("This ad no longer leads anywhere.")
         return str(url)
+
+    def _arm(self, who: Who, snapshot: Snapshot) -> tuple[str, str]:
+        """The running experiment, if any, and this visitor's arm of it."""
+        if not (experiment := snapshot.tables.experiments):
+            return "", "best"
+        draw = xxh3_64_intdigest(f"{experiment.name} {who.key or self._rng.random()}".encode())
+        return experiment.name, experiment.methods[draw % len(experiment.methods)]
 
     def _who(self, request: DecisionRequest, snapshot: Snapshot) -> Who:
         visitor, erased = request.visitor or _NOBODY, snapshot.tables.erased
