@@ -249,3 +249,8 @@ def test_a_code_page_is_guessed_or_stated(write):
         == "Tent £20 – Men’s"
     )
     assert rows(write("b.csv", "title\nGröße\n", "cp850"), encoding="cp850")[0]["title"] == "Größe"
+
+
+def test_a_flag_written_as_a_decimal_and_a_padded_id_are_read():
+    found = rows([{"id": "a\0", "title": "Tea", "sensitive_ok": "1.0", "keywords": "tea\0"}])
+    assert found == [{"id": "a", "title": "Tea", "keywords": "tea", "sensitive_ok": True}]

@@ -50,6 +50,8 @@ def without_placeholders(cells: pl.Series, column: Column) -> pl.Series:
 
 
 def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
+    if column.kind in ("id", "list") and cells.str.contains("\0", literal=True).any():
+        cells = cells.str.replace_all("\0", "", literal=True)  # PostgreSQL can't store one
     match column.kind:
         case "id":
             ruined = cells.str.contains(r"^\d[.,]\d+[eE]\+\d\d$")
@@ -62,7 +64,8 @@ def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
         case "list":
             return cells.str.replace_all(r"\s*([,;|\r\n，、]\s*)+", ", ").str.strip_chars(", "), ""
         case "flag":
-            flags = cells.str.to_lowercase().replace_strict(FLAGS, default=None)
+            plain = cells.str.to_lowercase().str.replace(r"^([01])[.,]0+(e\+?0+)?$", "$1")
+            flags = plain.replace_strict(FLAGS, default=None)
             return flags.cast(pl.Boolean), "is neither yes nor no"
         case "choice":
             return _by_value(cells, pl.String(), lambda cell: _choice(cell, column))
