@@ -2,8 +2,7 @@
 
 from unittest.mock import patch
 
-from common import data_folder
-
+from benchmarks.common import data_folder
 from wantads.evaluation.clicks.data import ClickData, StudyOptions
 from wantads.evaluation.clicks.deployment import deployment_of
 from wantads.filtering import bounds

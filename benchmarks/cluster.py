@@ -5,9 +5,8 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from common import ad_texts, data_folder, forum_posts, race
-
 import wantads
+from benchmarks.common import ad_texts, data_folder, forum_posts, race
 from tests.dask_cluster import DaskCluster
 from wantads.sites.posts import read_posts
 from wantads.text.encoder import encoder_from

@@ -6,10 +6,9 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
-from common import data_folder
-from load import served_site
-
 import wantads
+from benchmarks.common import data_folder
+from benchmarks.load import served_site
 from tests.servers import Server
 from wantads.demo.community import build
 

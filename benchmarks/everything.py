@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import median
 
 import polars as pl
-from common import command, data_folder, forum_posts
 from huggingface_hub.constants import HF_HUB_CACHE
-from synthetic import write_tables
 
 import wantads
+from benchmarks.common import command, data_folder, forum_posts
+from benchmarks.synthetic import write_tables
 from tests.servers import Server
 
 SIZES = {"small": (0.001, 20), "ten times the usual": (0.1, 2000)}  # share of a million, and posts

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from common import posts_in
 
 import wantads
+from benchmarks.common import posts_in
 from tests.servers import BROWSER, Server
 
 PAPERS_MEMBERS = 7166

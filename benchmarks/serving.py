@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import command, data_folder, posts_in
-from load import empty_server, load, served_site, warm_load
 
+from benchmarks.common import command, data_folder, posts_in
+from benchmarks.load import empty_server, load, served_site, warm_load
 from tests.servers import Server, soon
 
 

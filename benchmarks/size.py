@@ -4,11 +4,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import command, data_folder, posts_in
-from load import served_site, warm_load
-from synthetic import MEMBERS, write_tables
-
 import wantads
+from benchmarks.common import command, data_folder, posts_in
+from benchmarks.load import served_site, warm_load
+from benchmarks.synthetic import MEMBERS, write_tables
 from tests.servers import Server
 
 

@@ -1,6 +1,6 @@
 """The five filters and a logistic regression a member, in ten folds, beside a plain loop."""
 
-from common import data_folder, one_thread, race, show
+from benchmarks.common import data_folder, one_thread, race, show
 
 one_thread()
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from random import Random
 
 import polars as pl
-from common import data_folder, posts_in
 
 import wantads
+from benchmarks.common import data_folder, posts_in
 from wantads.foundation.times import DAY, day_named
 from wantads.serving.desk import Desk
 from wantads.serving.messages import DecisionRequest

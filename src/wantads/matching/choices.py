@@ -96,7 +96,7 @@ def choose(
 def why_chosen(choice: Choice) -> str:
     _, _, level, target, sentence = choice
     why = f'{_VERBS[level]} "{target}"' if target else "close to the page's topic"
-    return f"{level}: {why}" + (f' ("{sentence}")' if sentence else "")
+    return why + (f' ("{sentence}")' if sentence else "")
 
 
 def _matched(ad: Ad, choice: Choice) -> MatchedAd:
@@ -105,7 +105,7 @@ def _matched(ad: Ad, choice: Choice) -> MatchedAd:
         ad.id,
         ad.title,
         round(score, 4),
-        why_chosen(choice),
+        f"{level}: {why_chosen(choice)}",
         level,
         target,
         sentence,
