@@ -14,7 +14,7 @@ from wantads.filtering.content import TfIdf
 from wantads.filtering.latent import Ease
 from wantads.filtering.log import Events, Log
 from wantads.filtering.matrix import Matrix
-from wantads.filtering.neighbours import cosine_neighbours
+from wantads.filtering.neighbours import cosine_neighbours, euclidean_neighbours
 from wantads.filtering.options import TrainOptions
 from wantads.filtering.scorers import papers_votes
 from wantads.filtering.scores import DenseScores, SparseScores
@@ -83,6 +83,18 @@ def test_the_bounded_fill_agrees_with_the_dense_one_while_it_keeps_every_fill(mo
     dense = five_filters(log, 5)["cbcf"].whole()
     monkeypatch.setattr(boosted, "LARGEST_DENSE", 0)
     assert np.isclose(five_filters(log, 5)["cbcf"].whole(), dense).all(axis=1).mean() > 0.9
+
+
+def test_aligned_neighbours_are_the_nearest_of_those_with_a_high_cosine():
+    rng, rows, everyone = np.random.default_rng(0), np.arange(300), np.ones(300, bool)
+    vectors = (rng.random((300, 40)) ** 4 * rng.random((300, 1))).astype(np.float32)
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    closest = np.argsort(2 * np.eye(300) - unit @ unit.T)[:, :45]
+    distances = np.linalg.norm(vectors[:, None] - vectors[closest], axis=2)
+    expected = np.take_along_axis(closest, np.argsort(distances)[:, :5], axis=1)
+    search = Matrix.of(vectors), rows, Matrix.of(vectors), everyone, 5
+    assert (euclidean_neighbours(*search, aligned=True) == expected).mean() > 0.99
+    assert (euclidean_neighbours(*search) == expected).mean() < 0.7
 
 
 @pytest.mark.parametrize("shape", [(30, 12), (12, 30)])

@@ -33,7 +33,8 @@ def boosted_neighbours(clicks: Matrix, fill: Fill, rows: Rows, voters: Mask, k: 
     if fits and not bounds.is_large(len(clicks)):
         return _exact_neighbours(_filled(clicks, fill), rows, voters, k)
     filled = _filled_with_strongest(clicks, fill)
-    return euclidean_neighbours(filled.take(rows), rows, filled, voters, k)
+    # Without the weak fills, members with few clicks would be near to everyone.
+    return euclidean_neighbours(filled.take(rows), rows, filled, voters, k, aligned=True)
 
 
 def _filled(clicks: Matrix, fill: Fill) -> Floats:

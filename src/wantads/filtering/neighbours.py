@@ -27,16 +27,16 @@ def search(
     allowed: Mask,
     k: int,
     each: Callable[[Rows, Floats], Result],
-    bounded: bool = False,
+    shortlist: tuple[Matrix, Offsets] | None = None,
 ) -> list[Result]:
     """For each query, the `k` vectors with the highest dot product plus offset, but not itself.
 
-    `each` is given every block's rows and scores, on the thread that found them. If `bounded`,
-    a column leads to only some of its vectors, and the best of those are then scored in full.
+    `each` is given every block's rows and scores, on the thread that found them. A `shortlist`
+    is other vectors, by column, and offsets: only the best by those are scored in full.
     """
-    by_column = _sampled(vectors) if bounded else vectors.transposed
+    by_column, rough = shortlist or (vectors.transposed, offsets)
     own = Matrix.of_lists(selves[:, None], np.ones((len(selves), 1)), len(vectors))
-    whole = vectors.weighted if bounded else None
+    whole = vectors.weighted if shortlist else None
 
     def block(part: slice) -> Result:
         left, excluded = (
@@ -44,7 +44,7 @@ def search(
         )
         if whole is None:
             return each(*best_columns(left, by_column, offsets, allowed, excluded, k))
-        rows = np.sort(best_columns(left, by_column, offsets, allowed, excluded, k + _SPARE)[0])
+        rows = np.sort(best_columns(left, by_column, rough, allowed, excluded, k + _SPARE)[0])
         exact = dots_with(left, whole, rows, scratch.zeros(len(by_column))) + offsets.values[rows]
         return each(*best_of(rows, exact, k))
 
@@ -61,13 +61,20 @@ def _sampled(vectors: Matrix) -> Matrix:
 
 
 def euclidean_neighbours(
-    queries: Matrix, selves: Rows, vectors: Matrix, voters: Mask, k: int
+    queries: Matrix, selves: Rows, vectors: Matrix, voters: Mask, k: int, aligned: bool = False
 ) -> Rows:
-    """|u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2."""
+    """|u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2.
+
+    If `aligned`, the nearest are chosen among those with the highest cosines.
+    """
     offsets = Offsets.of(-vectors.row_sums(power=2) / 2)
     large = bounds.is_large(len(vectors))
+    shortlist = (_sampled(vectors), offsets) if large and not aligned else None
+    if aligned:
+        unit = vectors.unit_rows()
+        shortlist = (_sampled(unit) if large else unit.transposed, Offsets.none(len(unit)))
     rows = np.concatenate(
-        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found, large)
+        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found, shortlist)
     )
     rows[queries.counts == 0] = -1  # with nothing to go by, everyone's neighbours are the idlest
     return rows
@@ -81,7 +88,10 @@ def cosine_neighbours(
     unit = vectors.scaled(rows=scale)
     as_matrix = partial(Matrix.of_lists, width=len(unit))
     none, filled = Offsets.none(len(unit)), unit.counts > 0
-    return Matrix.stacked(search(unit.take(rows), rows, unit, none, filled, k, as_matrix, bounded))
+    shortlist = (_sampled(unit), none) if bounded else None
+    return Matrix.stacked(
+        search(unit.take(rows), rows, unit, none, filled, k, as_matrix, shortlist)
+    )
 
 
 def listed(neighbours: Rows, members: int) -> Matrix:
