@@ -1,42 +1,69 @@
 """Two single-threaded Dask workers against one, beside two local threads against one."""
 
 import os
-import tempfile
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
+
+import numpy as np
 
 import wantads
 from benchmarks.common import ad_texts, data_folder, forum_posts, race
+from benchmarks.synthetic import write_tables
 from tests.dask_cluster import DaskCluster
+from wantads.evaluation.clicks.data import ClickData, StudyOptions
+from wantads.evaluation.clicks.plan import plan_for
+from wantads.evaluation.clicks.running import run, study_of
+from wantads.filtering.neighbours import cosine_neighbours
 from wantads.sites.posts import read_posts
+from wantads.sites.study_data import from_folder
 from wantads.text.encoder import encoder_from
+
+
+def jobs_on(data, scratch):
+    """By name, each of the jobs that a cluster takes."""
+    site, ads = wantads.Site(scratch / "site"), ad_texts(data)[::20]
+    site.import_("posts", posts := forum_posts(data, 400), read_for=0)
+    for table in write_tables(scratch / "small", data, share=0.025):
+        site.import_(table, scratch / f"small/{table}.csv")
+    site.train()
+    write_tables(scratch / "large", data, share=0.1)
+    clicks, ids = from_folder(scratch / "large").log.clicks, [post["id"] for post in posts]
+    log, options = ClickData(**vars(from_folder(data / "clicks/lastfm-640"))), StudyOptions()
+    study, everyone = study_of(log, plan_for(log, options), options), np.arange(len(clicks))
+    return {
+        f"Embedding {len(ads):,} ads": lambda: encoder_from().embed(ads),
+        f"Reading {len(ids)} posts": lambda: read_posts(site.home.database, ids, encoder_from()),
+        f"Exact neighbours of {len(clicks):,}": lambda: cosine_neighbours(clicks, everyone, 80),
+        "Lists for 25,000": site.recommend,
+        "The folds of lastfm-640": lambda: run(study),
+    }
+
+
+def on_cluster(started, job):
+    with wantads.cluster(started.address):
+        job()
+
+
+def on_threads(count, job):
+    with patch.dict(os.environ, WANTADS_THREADS=str(count)):
+        job()
 
 
 def main():
     data = data_folder(__doc__)
-    ads, posts, seconds = ad_texts(data)[::20], forum_posts(data, 400), {}
-    with tempfile.TemporaryDirectory() as scratch:
-        site = wantads.Site(Path(scratch, "site"))
-        site.import_("posts", posts, read_for=0)
-        ids, log = [post["id"] for post in posts], data / "clicks/lastfm-640"
-        jobs = {
-            f"Embedding {len(ads):,} ads": lambda: encoder_from().embed(ads),
-            f"Reading {len(ids)} posts": lambda: read_posts(
-                site.home.database, ids, encoder_from()
-            ),
-            "The study of lastfm-640": lambda: wantads.evaluate_clicks(log),
-        }
-        for workers in (1, 2):
-            with DaskCluster(scratch, workers) as started, wantads.cluster(started.address):
-                read_posts(site.home.database, ids[:40], encoder_from())  # loads the networks
-                wantads.evaluate_clicks(log, members=40)  # and the kernels
-                for name, job in jobs.items():
-                    seconds.setdefault(name, []).append(race({name: job}, 2)[name])
-            with patch.dict(os.environ, WANTADS_THREADS=str(workers)):
-                name, job = next(iter(jobs.items()))
-                seconds.setdefault(f"{name}, threads", []).append(race({name: job}, 2)[name])
-    for name, (one, two) in seconds.items():
-        print(f"{name:<32}{one:6.1f} s with one, {two:6.1f} s with two: {one / two:.2f}x")
+    with TemporaryDirectory() as scratch, TemporaryDirectory() as other:
+        jobs = jobs_on(data, Path(scratch))
+        with DaskCluster(scratch, 1) as one, DaskCluster(other, 2) as two:
+            for name, job in jobs.items():
+                ways = [partial(on_cluster, started, job) for started in (one, two)]
+                ways += [partial(on_threads, count, job) for count in (1, 2)]
+                a, b, c, d = race(dict(enumerate(ways)), rounds=3).values()
+                print(
+                    f"{name:<30}workers {a:4.1f} s, {b:4.1f} s: {a / b:.2f}x"
+                    f"   threads {c:4.1f} s, {d:4.1f} s: {c / d:.2f}x"
+                )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-sys.path.append(str(Path(__file__).resolve().parent.parent))  # for the tests' server helpers
 
 
 def one_thread():

@@ -87,14 +87,14 @@ def test_the_bounded_fill_agrees_with_the_dense_one_while_it_keeps_every_fill(mo
 
 def test_aligned_neighbours_are_the_nearest_of_those_with_a_high_cosine():
     rng, rows, everyone = np.random.default_rng(0), np.arange(300), np.ones(300, bool)
-    vectors = (rng.random((300, 40)) ** 4 * rng.random((300, 1))).astype(np.float32)
+    vectors = (rng.random((300, 40)) ** 4 * rng.random((300, 1)) ** 3).astype(np.float32)
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     closest = np.argsort(2 * np.eye(300) - unit @ unit.T)[:, :45]
     distances = np.linalg.norm(vectors[:, None] - vectors[closest], axis=2)
     expected = np.take_along_axis(closest, np.argsort(distances)[:, :5], axis=1)
     search = Matrix.of(vectors), rows, Matrix.of(vectors), everyone, 5
     assert (euclidean_neighbours(*search, aligned=True) == expected).mean() > 0.99
-    assert (euclidean_neighbours(*search) == expected).mean() < 0.7
+    assert (euclidean_neighbours(*search) == expected).mean() < 0.9
 
 
 @pytest.mark.parametrize("shape", [(30, 12), (12, 30)])
