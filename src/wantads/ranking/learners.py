@@ -62,13 +62,15 @@ def fit_linear(learner: str, scores: Floats, clicked: Mask) -> Linear:
 
 def fit_tree(scores: Floats, clicked: Mask, seed: int) -> Tree:
     """By information gain, as C4.5 splits. A leaf's click rate is pulled to the overall one."""
+    from sklearn import config_context
     from sklearn.tree import DecisionTreeClassifier
 
     smallest_leaf = int(np.clip(len(scores) // 400, 2, 200))
     model = DecisionTreeClassifier(
         criterion="entropy", max_depth=10, min_samples_leaf=smallest_leaf, random_state=seed
     )
-    tree = model.fit(scores, clicked).tree_
+    with config_context(skip_parameter_validation=True):  # checks outlast a member's small fit
+        tree = model.fit(scores.astype(np.float32, copy=False), clicked, check_input=False).tree_
     sizes = tree.n_node_samples
     rates = (tree.value[:, 0, 1] * sizes + 2 * clicked.mean()) / (sizes + 2)
     children = np.column_stack([tree.children_left, tree.children_right])
