@@ -15,7 +15,7 @@ from tests.postgresql import free_port, programs
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-_UP = "until {}; do sleep 0.2; kill -0 $!; done"
+_UP = "SECONDS=0; until {}; do sleep 0.2; kill -0 $!; test $SECONDS -lt 180; done"
 _OPEN = "(: < /dev/tcp/127.0.0.1/8786) 2> /dev/null"
 # A command that the page leaves running is waited for, as a reader would wait.
 _WAITS = {
