@@ -113,18 +113,14 @@ def test_a_flat_fee_fills_a_daily_budget_and_a_late_click_is_no_flood():
     assert outcomes == ["counted"] * 4
 
 
-@given(st.data())
-def test_a_changed_link_is_refused(data):
+@given(st.integers(0, 1000), st.permutations("Aa0"), st.text())
+def test_a_changed_link_is_refused(place, letters, other):
     links = Links("ab" * 32)
     token = links.seal(TICKET)
     assert links.open(token)[1] == TICKET
-    place = data.draw(st.integers(0, len(token) - 2))
-    letter = data.draw(st.sampled_from("Aa0").filter(lambda each: each != token[place]))
-    for forged in (
-        token[:place] + letter + token[place + 1 :],
-        token[:place],
-        data.draw(st.text()),
-    ):
+    place %= len(token) - 1  # the last letter has bits to spare
+    letter = next(each for each in letters if each != token[place])
+    for forged in (token[:place] + letter + token[place + 1 :], token[:place], other):
         with pytest.raises(NotFoundError):
             links.open(forged)
     with pytest.raises(NotFoundError):
