@@ -162,7 +162,7 @@ def _connect(path: Path | None, wait: float) -> sqlite3.Connection:
     """The file must exist. Python's own transactions would begin too late for a consistent read."""
     place = f"{path.absolute().as_uri()}?mode=rw" if path else ":memory:"
     connection = sqlite3.connect(
-        place, wait, isolation_level=None, check_same_thread=False, uri=True
+        place, timeout=wait, isolation_level=None, check_same_thread=False, uri=True
     )
     for pragma in (
         "journal_mode = WAL",
