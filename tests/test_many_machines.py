@@ -9,6 +9,7 @@ from http.client import HTTPException
 
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 import wantads
 from tests.conftest import lines_of, run
@@ -152,3 +153,19 @@ def test_work_whose_only_copy_is_lost_is_sent_again(dask, tmp_path):
         marker.touch()
         started.add_worker()
         assert found.result(90) == list(range(40))
+
+
+def test_local_blocks_hold_blas_to_one_thread_and_then_let_it_go():
+    blas = ThreadpoolController().select(user_api="blas")
+    blas = blas.select(
+        filepath=[lib["filepath"] for lib in blas.info() if "numpy" in lib["filepath"]]
+    )
+
+    def threads(_=None):
+        return [lib["num_threads"] for lib in blas.info()]
+
+    if not threads():
+        pytest.skip("This NumPy brings no BLAS of its own.")
+    with blas.limit(limits=2):
+        assert map_blocks(threads, 2, 1) == [[1], [1]]
+        assert threads() == [2]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
 
 from wantads.foundation.errors import InputError
@@ -80,10 +81,19 @@ def _on_threads(
     work: Callable[[slice], Result], blocks: Sequence[slice]
 ) -> Generator[Result, None, None]:
     pool = ThreadPoolExecutor(thread_count(), initializer=in_block.set, initargs=(True,))
-    try:
-        yield from pool.map(work, blocks)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with _blas().limit(limits=1):  # its own threads would spin on the cores that ours need
+        try:
+            yield from pool.map(work, blocks)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _blas() -> Any:
+    """Found once: the search takes milliseconds, and even one post is read in blocks."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
