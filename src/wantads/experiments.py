@@ -144,10 +144,8 @@ def evaluate_clicks(
             else study_data.from_folder(home.folder, views, reading, encoder)
         )
     else:  # a frame or a list of rows can only be the clicks
-        tables = dict(source) if isinstance(source, Mapping) else {"clicks": source}
-        found = study_data.from_tables(
-            tables | ({} if views is None else {"views": views}), reading, encoder
-        )
+        tables = source if isinstance(source, Mapping) else {"clicks": source}
+        found = study_data.from_tables(tables, views, reading, encoder)
     return study.evaluate_clicks(ClickData(**vars(found)), options)
 
 

@@ -69,10 +69,12 @@ def euclidean_neighbours(
     """
     offsets = Offsets.of(-vectors.row_sums(power=2) / 2)
     large = bounds.is_large(len(vectors))
-    shortlist = (_sampled(vectors), offsets) if large and not aligned else None
+    shortlist = None
     if aligned:
         unit = vectors.unit_rows()
         shortlist = (_sampled(unit) if large else unit.transposed, Offsets.none(len(unit)))
+    elif large:
+        shortlist = (_sampled(vectors), offsets)
     rows = np.concatenate(
         search(queries, selves, vectors, offsets, voters, k, lambda found, _: found, shortlist)
     )

@@ -90,8 +90,9 @@ def import_table(
             write_table(_rejected_rows(table), rejects)
     erased = len(table.rows) - len(rows)
     notes = [f"{erased:,} rows of erased members were skipped."] * bool(erased)
-    if orphans and (schema.name == "campaigns" or "the site has" in "".join(orphans)):
-        notes.append(f"Some ads can't run, as their campaign is unknown: {', '.join(orphans)}.")
+    if orphans and (schema.name == "campaigns" or any(each.twin for each in orphans)):
+        named = ", ".join(map(str, orphans))
+        notes.append(f"Some ads can't run, as their campaign is unknown: {named}.")
     return Imported(
         table=schema.name,
         read=table.read - erased,

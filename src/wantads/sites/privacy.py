@@ -56,16 +56,9 @@ def member_data(home: Home, member: str) -> dict[str, Any]:
 
 def erase(home: Home, member: str) -> Erasure:
     """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
+    with home.database.reading() as connection:  # it may scan every click, so not under the lock
+        _check_case(connection, member)
     with home.database.writing() as connection:
-        # An erased id can never be used again, so a slip of the shift key must not pass.
-        named = (
-            schema.metadata.tables[name].c[columns[0]]
-            for name, columns in schema.MEMBER_COLUMNS.items()
-        )
-        if Erased.of(connection).spares(member) and (twin := twin_of(connection, member, *named)):
-            raise NotFoundError(
-                f"The site has no member {member!r}, but has {twin!r}. Nothing was erased."
-            )
         keys = Pseudonyms.of(connection).of_member(member)
         insert_rows(connection, schema.erased, [(key,) for key in keys], "NOTHING")
         deleted = _delete_rows(connection, member)
@@ -79,6 +72,16 @@ def erase(home: Home, member: str) -> Erasure:
 def drop_history(home: Home) -> bool:
     """False while a long read keeps erased rows in a journal. A server then tries again."""
     return all([home.database.drop_history(), home.ledger.drop_history()])
+
+
+def _check_case(connection: sa.Connection, member: str) -> None:
+    """An erased id can never be used again, so a slip of the shift key must not pass."""
+    tables = schema.metadata.tables
+    named = (tables[name].c[columns[0]] for name, columns in schema.MEMBER_COLUMNS.items())
+    if Erased.of(connection).spares(member) and (twin := twin_of(connection, member, *named)):
+        raise NotFoundError(
+            f"The site has no member {member!r}, but has {twin!r}. Nothing was erased."
+        )
 
 
 def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:

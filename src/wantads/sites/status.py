@@ -61,7 +61,7 @@ def model_state(connection: sa.Connection, trained_at: int | None) -> str:
     return "behind" if changed > trained_at else "current"
 
 
-def _next_steps(status: Status, orphans: list[str]) -> Iterator[str]:
+def _next_steps(status: Status, orphans: list[catalogue.Unknown]) -> Iterator[str]:
     for table in ("ads", "posts"):
         if not status.rows[table]:
             yield f"Add {table}: wantads import {table} FILE"
@@ -76,7 +76,7 @@ def _next_steps(status: Status, orphans: list[str]) -> Iterator[str]:
     if status.rows["ads"] and any("unknown ad" in found for found in status.dangling):
         yield "Add the missing ads: wantads import ads FILE"
     if orphans:
-        yield f"Add the campaign {' and '.join(orphans)}: wantads import campaigns FILE"
+        yield f"Add the campaign {' and '.join(map(str, orphans))}: wantads import campaigns FILE"
     if status.rows["ads"] and status.rows["posts"]:
         yield "See the ads for a post: wantads match --post ID"
         yield "Serve ads, and the console: wantads password, then wantads serve"

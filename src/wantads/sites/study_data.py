@@ -33,6 +33,7 @@ from wantads.text.encoder import encoder_from
 LATER = "later-clicks"
 _TABLES = {name: SCHEMAS[name] for name in ("ads", "members", "posts", "visits", "clicks")}
 _LAYOUTS = _TABLES | {LATER: CLICKS, "views": VIEWS}
+_Read = tuple[pl.DataFrame, str]  # a table's rows, and a note on them or ""
 _VIEWS_TESTED = 2_000_000
 _NOTHING = Events(*np.empty((4, 0), np.int64))
 _NO_LOG = Log(0, [], np.empty((0, 0), np.float32), _NOTHING, _NOTHING, lambda _: {})
@@ -67,21 +68,37 @@ def from_folder(
     found = {name: path for name in _LAYOUTS if (path := table_in(folder, name))}
     files = [path for path in sorted(folder.iterdir()) if suffix_of(path) in TABLE_SUFFIXES]
     if views is None and found.keys().isdisjoint(("clicks", "views")):
-        found["views"] = _any_views(folder, files, options)
-    sources: dict[str, Source] = {**found, **({} if views is None else {"views": views})}
-    gathered = from_tables(sources, options, encoder)
+        views, shown = _any_views(folder, files, options)
+        read = _read_all(found, None, options) | {"views": shown}
+    else:
+        read = _read_all(found, views, options)
+    gathered = _from_read(read, encoder)
     unused = [path.name for path in files if path not in found.values() and str(path) != str(views)]
     note = f"Not used: {', '.join(unused[:10])}. The tables' names are {', '.join(_LAYOUTS)}."
     return replace(gathered, notes=(*[note] * bool(unused), *gathered.notes))
 
 
 def from_tables(
-    sources: Mapping[str, Source], options: ReadOptions, encoder: PathLike | None
+    sources: Mapping[str, Source],
+    views: Source | None,
+    options: ReadOptions,
+    encoder: PathLike | None,
 ) -> Gathered:
+    return _from_read(_read_all(sources, views, options), encoder)
+
+
+def _read_all(
+    sources: Mapping[str, Source], views: Source | None, options: ReadOptions
+) -> dict[str, _Read]:
     named = {name.replace("_", "-"): source for name, source in sources.items()}
+    if views is not None:
+        named["views"] = views
     if unknown := set(named) - set(_LAYOUTS):
         raise InputError(f"There is no table {min(unknown)!r}. Choose from: {', '.join(_LAYOUTS)}.")
-    read = {name: _read(name, source, options) for name, source in named.items()}
+    return {name: _read(name, source, options) for name, source in named.items()}
+
+
+def _from_read(read: Mapping[str, _Read], encoder: PathLike | None) -> Gathered:
     tables, scratch = {name: rows for name, (rows, _) in read.items()}, Database(None)
     shown, earlier = tables.get("views"), None
     if shown is not None and "clicks" not in tables and "user" in shown:
@@ -101,7 +118,7 @@ def from_tables(
     )
 
 
-def _read(name: str, source: Source, options: ReadOptions) -> tuple[pl.DataFrame, str]:
+def _read(name: str, source: Source, options: ReadOptions) -> _Read:
     """The rows, and a note where their times may be in a column that wasn't recognised."""
     layout = _LAYOUTS[name]
     # A column is named once for all tables, so it holds for the logs alone.
@@ -117,24 +134,22 @@ def _read(name: str, source: Source, options: ReadOptions) -> tuple[pl.DataFrame
     return rows, note if undated else ""
 
 
-def _any_views(folder: Path, files: list[Path], options: ReadOptions) -> Path:
+def _any_views(folder: Path, files: list[Path], options: ReadOptions) -> tuple[Path, _Read]:
     """A log of impressions may go by any name."""
-    found = []
+    found = {}
     for path in files:
         with suppress(InputError):
-            _read("views", path, options)
-            found.append(path)
+            found[path] = _read("views", path, options)
     if len(found) > 1:
-        raise InputError(
-            f"{found[0].name} and {found[1].name} both hold views. Choose with --views."
-        )
+        first, second, *_ = found
+        raise InputError(f"{first.name} and {second.name} both hold views. Choose with --views.")
     if not found:
         held = f" It has: {', '.join(path.name for path in files[:10])}." * bool(files)
         raise InputError(
             f"{folder} is no site, and has no table named clicks (with the columns user and ad) or "
             f"views (with ad and clicked).{held}"
         )
-    return found[0]
+    return found.popitem()
 
 
 def _gathered(

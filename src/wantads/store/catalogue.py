@@ -1,7 +1,7 @@
 """Reads what a site holds: whole tables, counts, and references that point nowhere."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -97,18 +97,23 @@ def twin_of(connection: sa.Connection, key: str, *columns: sa.Column[Any]) -> st
     return next(filter(None, map(connection.scalar, alike)), None)
 
 
-def unknown_campaigns(connection: sa.Connection) -> list[str]:
-    """A few that ads name and the site lacks, each with its likely twin."""
+class Unknown(NamedTuple):
+    id: str
+    twin: str | None
+
+    def __str__(self) -> str:
+        return f"{self.id!r}" + (f" (the site has {self.twin!r})" if self.twin else "")
+
+
+def unknown_campaigns(connection: sa.Connection) -> list[Unknown]:
+    """A few that ads name and the site lacks."""
     named = (
         sa.select(ads.c.campaign).distinct().where(ads.c.campaign.not_in(sa.select(campaigns.c.id)))
     )
     found = connection.scalars(
         named.where(ads.c.campaign.is_not(None), ads.c.status == "active").limit(3)
     )
-    twins = {key: twin_of(connection, key, campaigns.c.id) for key in found.all()}
-    return [
-        f"{key!r}" + (f" (the site has {twin!r})" if twin else "") for key, twin in twins.items()
-    ]
+    return [Unknown(key, twin_of(connection, key, campaigns.c.id)) for key in found.all()]
 
 
 def _known(column: sa.Column[Any], place: sa.Column[Any]) -> sa.Exists:

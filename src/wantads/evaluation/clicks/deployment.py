@@ -151,12 +151,9 @@ def _methods(
 
     def alone(name: str, rows: Rows) -> Rows:
         """A member for whom it has nothing gets what is popular, as under the other methods."""
-        scores = model.scorers.scores(model.people.take(rows))
-        own, usual = (
-            scores[n].candidates(top, everything, past.clicks.take(rows))[0]
-            for n in (name, POPULAR)
-        )
-        return np.where(own[:, :1] >= 0, own, usual)
+        scores, seen = model.scorers.scores(model.people.take(rows)), past.clicks.take(rows)
+        found, usual = (scores[n].candidates(top, everything, seen)[0] for n in (name, POPULAR))
+        return np.where(found[:, :1] >= 0, found, usual)
 
     def own(scorer: Callable[[Rows, Rows], Array], rows: Rows) -> Rows:
         seen = past.clicks.take(rows).scipy.toarray() > 0
