@@ -3,10 +3,10 @@
 from unittest.mock import patch
 
 from benchmarks.common import data_folder
-from wantads.evaluation.clicks.data import ClickData, StudyOptions
 from wantads.evaluation.clicks.deployment import deployment_of
-from wantads.filtering import bounds
-from wantads.sites.study_data import from_folder
+from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
+from wantads.evaluation.clicks.study_sources import from_folder
+from wantads.recommending.scorers import search_bounds
 
 # In a small log the bounds cut little, so they are also tried at a tenth.
 _TENTH = {"MEMBERS_AN_AD": 20, "ADS_A_TERM": 10, "DENSE_ADS": 400}
@@ -22,7 +22,7 @@ def main():
     for name in ("lastfm-640", "lastfm", "douban", "ciao"):
         log = ClickData(**vars(from_folder(data / "clicks" / name)))
         for label, limits in LIMITS.items():
-            with patch.multiple(bounds, **limits):
+            with patch.multiple(search_bounds, **limits):
                 [section] = deployment_of(log, StudyOptions()).sections()
             rows = (
                 r

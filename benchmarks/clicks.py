@@ -17,11 +17,11 @@ from scipy.sparse import csr_matrix
 
 import wantads
 from benchmarks.common import command, data_folder, race, show
-from wantads.filtering.matrix import Matrix
-from wantads.filtering.neighbours import cosine_neighbours
-from wantads.filtering.scores import SparseScores
-from wantads.foundation.parallel import map_blocks, thread_count
-from wantads.ranking.pool import hits_in, ndcg
+from wantads.core.parallel import map_blocks, thread_count
+from wantads.recommending.rankers.candidate_pool import hits_in, ndcg
+from wantads.recommending.scorers.neighbour_search import cosine_neighbours
+from wantads.recommending.scorers.score_kinds import SparseScores
+from wantads.recommending.sparse_matrix import SparseMatrix
 
 SETS = ("lastfm-640", "lastfm", "douban", "ciao")
 K, THREADS = 80, thread_count()
@@ -61,7 +61,7 @@ class Clicks:
 
 
 def quality(top, later):
-    clicks = Matrix.of(later)
+    clicks = SparseMatrix.of(later)
     return ndcg(hits_in(top.astype(np.int64), clicks), clicks.counts)[clicks.counts > 0].mean()
 
 
@@ -140,7 +140,7 @@ def race_neighbours(title, clicks):
     """Cosine neighbours, the search that both libraries have."""
 
     def ours(vectors):
-        return cosine_neighbours(Matrix.of(vectors), np.arange(vectors.shape[0]), K)
+        return cosine_neighbours(SparseMatrix.of(vectors), np.arange(vectors.shape[0]), K)
 
     def theirs(matrix):
         model = CosineRecommender(K, num_threads=THREADS)
@@ -161,7 +161,7 @@ def race_neighbours(title, clicks):
     similar, model, matrix, allowed = (
         ours(by_ad),
         theirs(clicks),
-        Matrix.of(clicks),
+        SparseMatrix.of(clicks),
         np.ones(clicks.shape[1], bool),
     )
 

@@ -12,13 +12,13 @@ import wantads
 from benchmarks.common import ad_texts, data_folder, forum_posts, race
 from benchmarks.synthetic import write_tables
 from tests.dask_cluster import DaskCluster
-from wantads.evaluation.clicks.data import ClickData, StudyOptions
-from wantads.evaluation.clicks.plan import plan_for
-from wantads.evaluation.clicks.running import run, study_of
-from wantads.filtering.neighbours import cosine_neighbours
-from wantads.sites.posts import read_posts
-from wantads.sites.study_data import from_folder
-from wantads.text.encoder import encoder_from
+from wantads.evaluation.clicks.fold_plan import plan_for
+from wantads.evaluation.clicks.fold_runs import run, study_of
+from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
+from wantads.evaluation.clicks.study_sources import from_folder
+from wantads.recommending.scorers.neighbour_search import cosine_neighbours
+from wantads.sites.post_reading import read_posts
+from wantads.text.encoder import shared_encoder
 
 
 def jobs_on(data, scratch):
@@ -33,8 +33,10 @@ def jobs_on(data, scratch):
     log, options = ClickData(**vars(from_folder(data / "clicks/lastfm-640"))), StudyOptions()
     study, everyone = study_of(log, plan_for(log, options), options), np.arange(len(clicks))
     return {
-        f"Embedding {len(ads):,} ads": lambda: encoder_from().embed(ads),
-        f"Reading {len(ids)} posts": lambda: read_posts(site.home.database, ids, encoder_from()),
+        f"Embedding {len(ads):,} ads": lambda: shared_encoder().embed(ads),
+        f"Reading {len(ids)} posts": lambda: read_posts(
+            site.storage.database, ids, shared_encoder()
+        ),
         f"Exact neighbours of {len(clicks):,}": lambda: cosine_neighbours(clicks, everyone, 80),
         "Lists for 25,000": site.recommend,
         "The folds of lastfm-640": lambda: run(study),

@@ -10,7 +10,7 @@ import wantads
 from benchmarks.common import data_folder
 from benchmarks.load import served_site
 from tests.servers import Server
-from wantads.demo.community import build
+from wantads.web.demo.sample_community import build
 
 EVENTS, CAMPAIGNS, PASSWORD = 10_000_000, 200, "for the benchmark"
 SCREENS = [
@@ -68,7 +68,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         build(demo := wantads.Site(Path(scratch, "demo")), "http://127.0.0.1", train=True)
         large = served_site(Path(scratch, "large"), data, "inventory/ads-138907.csv.gz", CAMPAIGNS)
-        with large.home.ledger.writing() as connection:
+        with large.storage.ledger.writing() as connection:
             for statement in _LEDGER:
                 connection.exec_driver_sql(statement)
         small_times, large_times = screen_times(demo), screen_times(large)

@@ -4,8 +4,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import ad_texts, data_folder, page_texts, race, show
-from wantads.matching.semantic import VectorIndex
-from wantads.text.encoder import encoder_from
+from wantads.matching.index.vector_index import VectorIndex
+from wantads.text.encoder import shared_encoder
 
 
 def scan(vectors, query):
@@ -13,7 +13,7 @@ def scan(vectors, query):
 
 
 def main():
-    data, encoder = data_folder(__doc__), encoder_from()
+    data, encoder = data_folder(__doc__), shared_encoder()
     vectors = encoder.embed(ad_texts(data), "Embedding ads")
     index, allowed = VectorIndex.of(vectors), np.ones(len(vectors), bool)
     pages = page_texts(data)[:300]

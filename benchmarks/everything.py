@@ -131,7 +131,7 @@ def first_runs(scratch):
     (package / "kernels/__pycache__").touch()  # which stops root too
     own = {
         "PYTHONPATH": str(package.parent),
-        "XDG_CACHE_HOME": str(Path(scratch, "home")),
+        "XDG_CACHE_HOME": str(Path(scratch, "storage")),
         "HF_HUB_CACHE": HF_HUB_CACHE,
     }
     examples = Path(__file__).parent.parent / "examples"

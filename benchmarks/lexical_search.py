@@ -15,7 +15,7 @@ import tantivy
 from pyterrier_pisa import PisaIndex
 
 from tests.formulas import QueryLikelihood
-from wantads.matching.query_likelihood import MU, LexicalIndex
+from wantads.matching.index.query_likelihood import MU, LexicalIndex
 from wantads.text import tokenizer
 from wantads.text.tokenizer import STOP_WORDS, TOKENIZER, words
 

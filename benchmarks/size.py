@@ -50,7 +50,7 @@ def main():
             with Server(site) as server:
                 found = warm_load(server, posts, members=int(MEMBERS * share))
                 print(f"  serve {found}: {found.rate / usual.rate:.2f} of the paper size's rate")
-                print(f"  MB in the keeper and each worker: {shared_memory(server)}", flush=True)
+                print(f"  MB in the jobs and each worker: {shared_memory(server)}", flush=True)
         growth = (full / tenth for tenth, full in zip(*trained, strict=True))
         print("\nTen times the size takes {:.1f}x the time and {:.1f}x the memory.".format(*growth))
 

@@ -7,13 +7,13 @@ one_thread()
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from wantads.evaluation.clicks.data import ClickData, StudyOptions
+from wantads.evaluation.clicks.click_measures import auc
+from wantads.evaluation.clicks.fold_plan import plan_for
 from wantads.evaluation.clicks.folds import Filters
-from wantads.evaluation.clicks.measures import auc
-from wantads.evaluation.clicks.members import Cases
-from wantads.evaluation.clicks.plan import plan_for
-from wantads.filtering.content import TfIdf
-from wantads.sites.study_data import from_folder
+from wantads.evaluation.clicks.member_learners import Cases
+from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
+from wantads.evaluation.clicks.study_sources import from_folder
+from wantads.recommending.scorers.content_filtering import TfIdf
 
 
 def ours(data, plan, tf_idf):

@@ -12,9 +12,9 @@ import polars as pl
 
 import wantads
 from benchmarks.common import data_folder, posts_in
-from wantads.foundation.times import DAY, day_named
-from wantads.serving.desk import Desk
-from wantads.serving.messages import DecisionRequest
+from wantads.core.times import DAY, day_named
+from wantads.serving.ad_server import AdServer
+from wantads.serving.decision_messages import DecisionRequest
 
 ZONE, FIRST, LAST = "Europe/Berlin", "2026-03-25", "2026-03-31"  # the clocks change on the 29th
 REQUESTS_A_DAY, STEP = 40_000, DAY // 1440
@@ -39,36 +39,36 @@ def build(folder, data):
     return site
 
 
-def traffic(desk, pages, count, rng):
+def traffic(ad_server, pages, count, rng):
     hits = []
     for _ in range(count):
         asked = DecisionRequest(
             page=rng.choice(pages), visitor={"id": rng.getrandbits(30)}, count=2
         )
-        for place, ad in enumerate(desk.decide(asked, "").ads):
-            view = desk.hit(ad.view_url.rpartition("/")[2], "view", None, "")
+        for place, ad in enumerate(ad_server.decide(asked, "").ads):
+            view = ad_server.hit(ad.view_url.rpartition("/")[2], "view", None, "")
             appeal = Random(ad.id).lognormvariate(0, 0.7)
-            chance = 0.012 * appeal * (0.5 + view.ticket.page_fit / 100) * 0.6**place
+            chance = 0.012 * appeal * (0.5 + view.payload.page_fit / 100) * 0.6**place
             hits += [view, view._replace(kind="click")][: 1 + (rng.random() < chance)]
     if hits:
-        desk.recorder.record(hits)
+        ad_server.event_writer.record(hits)
 
 
 def week(site, pages, retrain):
     """The largest gap between each campaign's spend and an even pace, as a share of its budget."""
     start, end = day_named(FIRST, ZONE).start, day_named(LAST, ZONE).end
     time, rng, gaps = start, Random(0), dict.fromkeys(PACED, 0.0)
-    desk = Desk(site.home, clock=lambda: time, seed=0)
+    ad_server = AdServer(site.storage, clock=lambda: time, seed=0)
     for time in range(start, end, STEP):
         if retrain and time > start and (time - start) % DAY == 0:
             site.train()
-        desk.refresh()
-        for name, delivery in desk.watch.snapshot.market.deliveries.items():
+        ad_server.refresh()
+        for name, delivery in ad_server.snapshots.snapshot.market.deliveries.items():
             if name in PACED:
                 gap = abs(delivery.spend / 1e6 / BUDGETS[name] - (time - start) / (end - start))
                 gaps[name] = max(gaps[name], gap)
         busy = 1 - 0.8 * math.cos(2 * math.pi * ((time - start) / DAY - 1 / 6))  # least at 4:00
-        traffic(desk, pages, round(busy * REQUESTS_A_DAY * STEP / DAY), rng)
+        traffic(ad_server, pages, round(busy * REQUESTS_A_DAY * STEP / DAY), rng)
     return gaps
 
 

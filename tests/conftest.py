@@ -56,7 +56,7 @@ def any_site(request, site):
     if request.param == "postgresql":
         site.init(database_url=request.getfixturevalue("cluster").new_database())
     yield site
-    site.home.close()
+    site.storage.close()
 
 
 @pytest.fixture(scope="session")

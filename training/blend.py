@@ -12,13 +12,18 @@ from torch import nn
 
 from corpus import FOLDS, Row, folds_of
 from space import Pairs, fit_space
-from wantads.foundation.arrays import sigmoid
-from wantads.foundation.learners import Linear, Perceptron
-from wantads.matching.ads import Ad
-from wantads.matching.blend import Blend, candidates, plainly_ruled_out, weigh
-from wantads.matching.inventory import Inventory, Segment
-from wantads.matching.query import Query
-from wantads.matching.semantic import VectorIndex
+from wantads.core.arrays import sigmoid
+from wantads.core.dense_layers import Linear, Perceptron
+from wantads.matching.default.page_query import PageQuery
+from wantads.matching.default.relevance_model import (
+    RelevanceModel,
+    gather_evidence,
+    plainly_ruled_out,
+    retrieve_rows,
+)
+from wantads.matching.index.ad_columns import Ad
+from wantads.matching.index.inventory import Inventory, Segment
+from wantads.matching.index.vector_index import VectorIndex
 from wantads.text.encoder import Encoder
 
 SHORTLIST = 40
@@ -36,18 +41,20 @@ class Shortlist:
     plainly_ruled_out: np.ndarray
 
 
-def fit_blend(pages: list[Row], queries: list[Query], ads: list[Row], encoder: Encoder) -> Blend:
+def fit_blend(
+    pages: list[Row], queries: list[PageQuery], ads: list[Row], encoder: Encoder
+) -> RelevanceModel:
     pairs, records = pairs_of(pages, queries, ads, encoder)
     shortlists = cross_fitted_shortlists(pages, pairs, records)
     logits = out_of_fold_logits(shortlists)
     floor, veto = thresholds(shortlists, logits)
     for group, figures in measures(shortlists, logits, floor, veto).items():
         print(group, {name: round(value, 3) for name, value in figures.items()})
-    return Blend(fit_space(pairs), fit_judge(shortlists), floor, veto)
+    return RelevanceModel(fit_space(pairs), fit_judge(shortlists), floor, veto)
 
 
 def pairs_of(
-    pages: list[Row], queries: list[Query], ads: list[Row], encoder: Encoder
+    pages: list[Row], queries: list[PageQuery], ads: list[Row], encoder: Encoder
 ) -> tuple[Pairs, list[Ad]]:
     records = [Ad(str(row), ad["title"], ad["description"]) for row, ad in enumerate(ads)]
     topics = np.array([ad["topic"] for ad in ads])
@@ -71,9 +78,9 @@ def cross_fitted_shortlists(pages: list[Row], pairs: Pairs, ads: list[Ad]) -> li
             if not pages[i].get("seen"):
                 query = pairs.queries[i]
                 # A few far ads teach it what to say when an inventory has nothing near.
-                rows = candidates(space, query, inventory, inventory.live, SHORTLIST)
+                rows = retrieve_rows(space, query, inventory, inventory.live, SHORTLIST)
                 rows = np.union1d(rows, rng.integers(len(held), size=10))
-                evidence = weigh(space, query, inventory, rows)
+                evidence = gather_evidence(space, query, inventory, rows)
                 labels = pairs.good[i, held[rows]], pairs.bad[i, held[rows]]
                 shortlists.append(
                     Shortlist(

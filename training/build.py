@@ -17,14 +17,16 @@ import corpus
 from blend import fit_blend
 from guard import fit_guard
 from thresholds import chosen_thresholds, f1s
-from wantads.foundation import saved
-from wantads.matching import blend, expansion
-from wantads.matching.query import queries_of
-from wantads.reading import guard, neural, svm
-from wantads.reading.labelling import Labelled
-from wantads.reading.pages import read_pages, score_sentences
-from wantads.tables.pages import Page, prepare
-from wantads.text.encoder import encoder_from
+from wantads.core import saved_arrays
+from wantads.matching.default import relevance_model
+from wantads.matching.default.page_query import build_queries
+from wantads.matching.paper import term_expansion
+from wantads.reading import guard, sentence_network
+from wantads.reading.page_reader import read_pages, score_sentences
+from wantads.reading.paper import svm_classifiers
+from wantads.reading.paper.weak_labels import Labelled
+from wantads.text.encoder import shared_encoder
+from wantads.text.page import Page, plain_page
 from wordnet import write_nouns
 
 WORDNET = Path("/usr/share/wordnet")  # Debian's wordnet-base
@@ -34,7 +36,10 @@ def build_network(data: Path) -> None:
     from export import export
     from network import fitted
 
-    export(fitted([e for e in corpus.labelled_sentences(data) if not e.held_out]), neural.WEIGHTS)
+    export(
+        fitted([e for e in corpus.labelled_sentences(data) if not e.held_out]),
+        sentence_network.WEIGHTS,
+    )
 
 
 def build_thresholds(data: Path) -> None:
@@ -42,37 +47,41 @@ def build_thresholds(data: Path) -> None:
     by_text = score_sentences({example.text for example in held_out})
     scores = [by_text[example.text] for example in held_out]
     chosen = chosen_thresholds(held_out, scores)
-    (neural.WEIGHTS / "thresholds.json").write_text(json.dumps(asdict(chosen), indent=1) + "\n")
-    print(chosen, f1s(held_out, [neural.decide(each, chosen) for each in scores]))
+    (sentence_network.WEIGHTS / "thresholds.json").write_text(
+        json.dumps(asdict(chosen), indent=1) + "\n"
+    )
+    print(
+        chosen, f1s(held_out, [sentence_network.apply_thresholds(each, chosen) for each in scores])
+    )
 
 
 def build_pages(data: Path) -> None:
     """The guard, then the blend, which learns from the guard's answers out of fold."""
     labelled = corpus.labelled_pages(data)
     found = read_pages(
-        [prepare(Page(page["text"], page["title"], page["id"])) for page in labelled]
+        [plain_page(Page(page["text"], page["title"], page["id"])) for page in labelled]
     )
     pages = [page for page, read in zip(labelled, found, strict=True) if read.scores]
     reads = [read for read in found if read.scores]
     fitted, outlooks = fit_guard(pages, [read.scores for read in reads])
-    saved.replace(fitted, neural.WEIGHTS / "guard", guard.VERSION)
+    saved_arrays.replace(fitted, sentence_network.WEIGHTS / "guard", guard.VERSION)
     # A sensitive page's labels say that no ad is welcome, which is the guard's business.
     kept = [
         (page | {"guarded": outlook[0] >= fitted.threshold}, replace(read, outlook=outlook))
         for page, read, outlook in zip(pages, reads, outlooks, strict=True)
         if page["kind"] != "sensitive"
     ]
-    queries = queries_of([read for _, read in kept], encoder_from())
+    queries = build_queries([read for _, read in kept], shared_encoder())
     fitted_blend = fit_blend(
-        [page for page, _ in kept], queries, corpus.labelled_ads(data), encoder_from()
+        [page for page, _ in kept], queries, corpus.labelled_ads(data), shared_encoder()
     )
-    saved.replace(fitted_blend, blend.WEIGHTS / "blend", blend.VERSION)
+    saved_arrays.replace(fitted_blend, relevance_model.WEIGHTS / "blend", relevance_model.VERSION)
 
 
 def build_svms(data: Path) -> None:
     examples = corpus.labelled_sentences(data) + corpus.review_sentences(data)
     sentences = [Labelled(e.text, e.intent, e.sentiment) for e in examples]
-    svm.fit_classifiers(sentences)[0].save(neural.WEIGHTS / "classifiers")
+    svm_classifiers.fit_classifiers(sentences)[0].save(sentence_network.WEIGHTS / "classifiers")
 
 
 STEPS = {
@@ -80,7 +89,7 @@ STEPS = {
     "thresholds": build_thresholds,
     "pages": build_pages,
     "svms": build_svms,
-    "wordnet": lambda _: write_nouns(WORDNET, expansion.WORDNET),
+    "wordnet": lambda _: write_nouns(WORDNET, term_expansion.WORDNET),
 }
 
 if __name__ == "__main__":

@@ -4,15 +4,15 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from corpus import FOLDS, Row, folds_of
-from wantads.foundation.arrays import sigmoid
-from wantads.foundation.learners import Linear
+from wantads.core.arrays import sigmoid
+from wantads.core.dense_layers import Linear
 from wantads.reading.guard import Guard, page_features
-from wantads.reading.neural import Scores
+from wantads.reading.sentence_network import SentenceScores
 
 GUARD_RECALL = 0.93  # of sensitive forum posts, out of fold
 
 
-def fit_guard(pages: list[Row], scores: list[list[Scores]]) -> tuple[Guard, np.ndarray]:
+def fit_guard(pages: list[Row], scores: list[list[SentenceScores]]) -> tuple[Guard, np.ndarray]:
     """The guard, and each page's outlook out of fold."""
     features = np.array(
         [

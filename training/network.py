@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from corpus import Example
-from wantads.reading.results import ROLES, SENTIMENTS
+from wantads.reading.readings import ROLES, SENTIMENTS
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L12-v2"
 LAYERS = 10  # of its twelve: what fits into 30 MB as int8

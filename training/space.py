@@ -6,16 +6,16 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from wantads.foundation.learners import Linear
-from wantads.matching.query import Query
-from wantads.matching.space import Space, part_features
+from wantads.core.dense_layers import Linear
+from wantads.matching.default.adjusted_space import AdjustedSpace, part_features
+from wantads.matching.default.page_query import PageQuery
 
 
 @dataclass
 class Pairs:
     """Which ads each page welcomes and rules out."""
 
-    queries: list[Query]
+    queries: list[PageQuery]
     ads: np.ndarray
     topics: np.ndarray
     good: np.ndarray
@@ -27,7 +27,7 @@ class Pairs:
         return Pairs(queries, self.ads[ads], self.topics[ads], self.good[cells], self.bad[cells])
 
 
-def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> Space:
+def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSpace:
     """Softmax over the ads, for what is wanted and what is not, and ads of a topic together."""
     torch.manual_seed(0)
     features = [torch.tensor(part_features(query)) for query in pairs.queries]
@@ -73,7 +73,7 @@ def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> Space:
         schedule.step()
     page_side, ad_side = (Linear(*(each.detach().numpy() for each in side(i))) for i in (1, 2))
     weights = (attention * attention_scale).detach().numpy()
-    return Space(page_side, ad_side, Linear(weights, np.zeros(2, np.float32)))
+    return AdjustedSpace(page_side, ad_side, Linear(weights, np.zeros(2, np.float32)))
 
 
 def _softmax_loss(cosines: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:

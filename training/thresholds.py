@@ -6,18 +6,20 @@ import numpy as np
 
 from corpus import Example
 from wantads.evaluation.measures import precision_recall_f
-from wantads.reading.neural import Scores, Thresholds, decide
-from wantads.reading.results import ROLES, SENTIMENTS, Sentence
+from wantads.reading.readings import ROLES, SENTIMENTS, Sentence
+from wantads.reading.sentence_network import SentenceScores, Thresholds, apply_thresholds
 from wantads.text.tokenizer import words
 
 
-def chosen_thresholds(examples: list[Example], scores: list[Scores]) -> Thresholds:
+def chosen_thresholds(examples: list[Example], scores: list[SentenceScores]) -> Thresholds:
     """One at a time. Each curve is smoothed first, as its peak on so few sentences is noise."""
     chosen = Thresholds()
     for field in fields(Thresholds):
         grid = np.geomspace(0.5, 2.5, 15) if field.name == "opinion" else np.linspace(0.1, 0.8, 15)
         trials = [replace(chosen, **{field.name: round(float(value), 2)}) for value in grid]
-        totals = [sum(f1s(examples, [decide(s, t) for s in scores]).values()) for t in trials]
+        totals = [
+            sum(f1s(examples, [apply_thresholds(s, t) for s in scores]).values()) for t in trials
+        ]
         chosen = trials[2 + int(np.argmax(np.convolve(totals, [1, 2, 3, 2, 1], "valid")))]
     return chosen
 

@@ -8,10 +8,21 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from wantads.cli import clicks, demo, experiments, ledger, pages, serving, sites, trials
+from wantads.cli import (
+    click_commands,
+    demo_commands,
+    experiment_commands,
+    page_commands,
+    report_commands,
+    serving_commands,
+    site_commands,
+    study_commands,
+)
 from wantads.cli.output import say, warn
-from wantads.foundation.errors import WantadsError
-from wantads.foundation.version import __version__
+from wantads.cli.wording import COMMAND_LINE
+from wantads.core.errors import WantadsError
+from wantads.core.remedies import worded
+from wantads.core.version import __version__
 
 app = Typer(
     no_args_is_help=True,
@@ -47,39 +58,58 @@ def _wantads(
     """
 
 
-app.command(rich_help_panel="Start here")(demo.demo)
-for command in (pages.read, pages.match):
+app.command(rich_help_panel="Start here")(demo_commands.demo)
+for command in (page_commands.read, page_commands.match):
     app.command(rich_help_panel="Pages")(command)
-for job in (sites.init, sites.import_, sites.export, sites.status, sites.backup, sites.move):
+for job in (
+    site_commands.init,
+    site_commands.import_,
+    site_commands.export,
+    site_commands.status,
+    site_commands.backup,
+    site_commands.move,
+):
     app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
-for step in (clicks.train, clicks.recommend):
+for step in (click_commands.train, click_commands.recommend):
     app.command(rich_help_panel="Members")(step)
-for duty in (serving.serve, serving.decide, ledger.report, ledger.void, trials.demand):
+for duty in (
+    serving_commands.serve,
+    serving_commands.decide,
+    report_commands.report,
+    report_commands.void,
+    experiment_commands.demand,
+):
     app.command(rich_help_panel="Serving")(duty)
-for rule in (serving.pick, serving.block, serving.override, serving.image, demo.password):
+for rule in (
+    serving_commands.pick,
+    serving_commands.block,
+    serving_commands.override,
+    serving_commands.image,
+    demo_commands.password,
+):
     app.command(rich_help_panel="Serving")(rule)
-key.command("create")(serving.create_key)
-key.command("list")(serving.list_keys)
-key.command("revoke")(serving.revoke_key)
-key.command("secret")(serving.token_secret)
-member.command("export")(ledger.export_member)
-member.command("erase")(ledger.erase_member)
+key.command("create")(serving_commands.create_key)
+key.command("list")(serving_commands.list_keys)
+key.command("revoke")(serving_commands.revoke_key)
+key.command("secret")(serving_commands.token_secret)
+member.command("export")(report_commands.export_member)
+member.command("erase")(report_commands.erase_member)
 app.add_typer(key, name="key", rich_help_panel="Serving")
 app.add_typer(member, name="member", rich_help_panel="Members")
-app.command(rich_help_panel="Experiments")(experiments.fit_classifiers)
-label.command("intention")(experiments.label_intention)
-label.command("sentiment")(experiments.label_sentiment)
-evaluate.command("reading")(experiments.evaluate_reading)
-evaluate.command("matching")(experiments.evaluate_matching)
-evaluate.command("clicks")(experiments.evaluate_clicks)
-experiment.command("start")(trials.start_experiment)
-experiment.command("stop")(trials.stop_experiment)
-experiment.command("report")(trials.report_experiment)
-judging.command("create")(trials.create_judging)
-judging.command("add")(trials.add_to_judging)
-judging.command("invite")(trials.invite_judge)
-judging.command("report")(trials.report_judging)
-judging.command("export")(trials.export_judging)
+app.command(rich_help_panel="Experiments")(study_commands.fit_classifiers)
+label.command("intention")(study_commands.label_intention)
+label.command("sentiment")(study_commands.label_sentiment)
+evaluate.command("reading")(study_commands.evaluate_reading)
+evaluate.command("matching")(study_commands.evaluate_matching)
+evaluate.command("clicks")(study_commands.evaluate_clicks)
+experiment.command("start")(experiment_commands.start_experiment)
+experiment.command("stop")(experiment_commands.stop_experiment)
+experiment.command("report")(experiment_commands.report_experiment)
+judging.command("create")(experiment_commands.create_judging)
+judging.command("add")(experiment_commands.add_to_judging)
+judging.command("invite")(experiment_commands.invite_judge)
+judging.command("report")(experiment_commands.report_judging)
+judging.command("export")(experiment_commands.export_judging)
 app.add_typer(experiment, name="experiment", rich_help_panel="Experiments")
 app.add_typer(judging, name="judging", rich_help_panel="Experiments")
 app.add_typer(label, name="label", rich_help_panel="Experiments")
@@ -96,7 +126,7 @@ def main() -> None:
     try:
         app(prog_name="wantads")
     except WantadsError as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {worded(error.message, COMMAND_LINE)}")
         sys.exit(2)
     finally:
         gc.freeze()  # nor need they be searched on the way out

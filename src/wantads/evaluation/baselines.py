@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wantads.foundation.arrays import Rows, frozen
-from wantads.kernels import scratch
-from wantads.kernels.postings import runs_of_terms
-from wantads.kernels.sparse import ALL_ONES, NO_ROWS, Csr, Offsets, product_top_k
-from wantads.matching.inventory import Inventory
-from wantads.matching.query_likelihood import counts_and_terms
+from wantads.core.arrays import Rows, read_only
+from wantads.core.kernels import scratch_space
+from wantads.core.kernels.postings import runs_of_terms
+from wantads.core.kernels.sparse_product import ALL_ONES, NO_ROWS, Csr, Offsets, product_top_k
+from wantads.matching.index.inventory import Inventory
+from wantads.matching.index.query_likelihood import counts_and_terms
 from wantads.text.encoder import Encoder
 from wantads.text.tokenizer import TOKENIZER
 
@@ -26,12 +26,12 @@ def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
     count = np.repeat(counts, run_sizes)
     relative_length = index.lengths[index.rows] * len(inventory) / max(index.lengths.sum(), 1)
     saturated = count / (count + K1 * (1 - B + B * relative_length))
-    matrix = Csr(index.starts, index.rows, frozen(saturated.astype(np.float32)))
-    weights = frozen(idf.astype(np.float32))
+    matrix = Csr(index.starts, index.rows, read_only(saturated.astype(np.float32)))
+    weights = read_only(idf.astype(np.float32))
     queries, lengths = runs_of_terms(*TOKENIZER.keys(pages), ALL_ONES, index.run_keys, weights)
     none = Offsets.none(size)
     found = product_top_k(
-        queries, lengths, matrix, none, inventory.live, NO_ROWS, top, scratch.zeros(size)
+        queries, lengths, matrix, none, inventory.live, NO_ROWS, top, scratch_space.zeros(size)
     )
     return [rows[rows >= 0] for rows in found[0]]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wantads.foundation.arrays import Array
+from wantads.core.arrays import Array
 
 ALPHA, RESAMPLES = 0.05, 2000
 

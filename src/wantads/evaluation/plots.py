@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from wantads.core.errors import InputError, WantadsError
 from wantads.evaluation.measures import Estimate
-from wantads.foundation.errors import InputError, WantadsError
 
 _STYLE: Any = {
     "text.parse_math": False,  # a "$" in a user's label is a dollar sign

@@ -6,8 +6,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from wantads.core.files import PathLike, atomic_write
 from wantads.evaluation.measures import Estimate, figure_text
-from wantads.foundation.files import PathLike, written_whole
 
 Row = dict[str, Any]
 _STYLE = """
@@ -65,7 +65,7 @@ class Report:
             f'<h1>{escape(self.title)}</h1><div class="verdict">{verdict}</div>{skipped}'
             f"{''.join(map(_html, self.sections))}</html>"
         )
-        with written_whole(Path(path)) as file:
+        with atomic_write(Path(path)) as file:
             file.write(page.encode())
 
 

@@ -7,8 +7,8 @@ from typing import Literal, Self
 import numpy as np
 from scipy import stats
 
+from wantads.core.arrays import Array
 from wantads.evaluation.measures import ALPHA
-from wantads.foundation.arrays import Array
 
 PostHoc = Literal["Nemenyi", "Bonferroni-Dunn"]
 

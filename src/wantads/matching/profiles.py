@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from wantads.reading.pages import read_pages
-from wantads.tables.pages import Page, prepare
+from wantads.reading.page_reader import read_pages
+from wantads.text.page import Page, plain_page
 from wantads.text.tokenizer import words
 
 MOST_INTERESTS = 12
@@ -37,7 +37,7 @@ def stated_profile(text: str) -> Profile:
     """From a list such as "hiking, jazz", or from prose such as "I love jazz and hate golf"."""
     if not _PROSE.search(text):
         return Profile.of((interest, 1.0) for interest in re.split(r"[,;|\n，、]|\.\s", text))
-    [page] = read_pages([prepare(Page(text))])
+    [page] = read_pages([plain_page(Page(text))])
     targets = [t for s in page.reading.sentences if not s.sensitive for t in s.targets]
     listed = [piece for piece in re.split(r"[,;|\n.]", text) if not _PROSE.search(piece)]
     # Beside a dislike, a bare item may continue it: "no golf, tennis".

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from wantads.foundation import saved
-from wantads.foundation.arrays import Floats, sigmoid
-from wantads.foundation.learners import Linear
-from wantads.reading.neural import WEIGHTS
+from wantads.core import saved_arrays
+from wantads.core.arrays import Floats, sigmoid
+from wantads.core.dense_layers import Linear
+from wantads.reading.sentence_network import WEIGHTS
 
 VERSION = 1
 QUESTIONS = ("sensitive", "wants or likes something", "rules something out")
@@ -48,4 +48,4 @@ def page_features(signals: Floats, states: Floats) -> Floats:
 
 @cache
 def shipped_guard() -> Guard:
-    return saved.load(Guard, WEIGHTS / "guard", VERSION)
+    return saved_arrays.load(Guard, WEIGHTS / "guard", VERSION)

@@ -7,8 +7,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import jwt
 from crawlerdetect import CrawlerDetect
 
-from wantads.foundation.errors import InputError
-from wantads.foundation.times import SECOND
+from wantads.core.errors import InputError
+from wantads.core.times import SECOND
 
 Address = IPv4Address | IPv6Address
 _PREFETCH_HEADERS = ("sec-purpose", "purpose", "x-purpose", "x-moz")

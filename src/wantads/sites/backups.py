@@ -4,17 +4,17 @@ import shutil
 import uuid
 from pathlib import Path
 
-from wantads.foundation.errors import InputError
-from wantads.foundation.settings import SETTINGS_FILE, change_settings
-from wantads.sites.home import Home
-from wantads.store import models
-from wantads.store.copying import copy_tables
+from wantads.core.errors import InputError
+from wantads.core.settings import SETTINGS_FILE, change_settings
+from wantads.sites.site_storage import SiteStorage
+from wantads.store import model_folders
 from wantads.store.database import Database
+from wantads.store.table_copy import copy_tables
 
 
-def back_up(home: Home, target: Path) -> Path:
+def back_up(storage: SiteStorage, target: Path) -> Path:
     """The copy is in SQLite, whatever the site uses."""
-    sources = home.ledger, home.database  # so that no event names what the copy lacks
+    sources = storage.ledger, storage.database  # so that no event names what the copy lacks
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise InputError(f"{target} exists already. Name a new folder.")
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
@@ -22,11 +22,11 @@ def back_up(home: Home, target: Path) -> Path:
         draft.mkdir(mode=0o700, parents=True)
         for source in sources:
             _copy(source, draft / source.part.file_name)
-        if home.settings_file.exists():
-            shutil.copy(home.settings_file, draft)
-        if home.settings.database_url:
+        if storage.settings_file.exists():
+            shutil.copy(storage.settings_file, draft)
+        if storage.settings.database_url:
             change_settings(draft / SETTINGS_FILE, database_url="")
-        models.copy_current(home.folder, draft)
+        model_folders.copy_current(storage.folder, draft)
         draft.rename(target)
     except OSError as error:
         raise InputError(f"{target} can't be written: {error.strerror}.") from error

@@ -6,20 +6,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wantads.foundation.errors import NotFoundError
-from wantads.sites import exporting
-from wantads.sites.home import Home
-from wantads.sites.profiles import members_of
-from wantads.store import ledger_schema, schema
-from wantads.store.access import Erased, Pseudonyms
-from wantads.store.catalogue import table_frame, twin_of
+from wantads.core.errors import NotFoundError
+from wantads.sites import exports
+from wantads.sites.member_profiles import load_members
+from wantads.sites.site_storage import SiteStorage
+from wantads.store import ledger_schema, site_schema
+from wantads.store.api_keys import ErasedMembers, Pseudonyms
+from wantads.store.bulk_statements import add_to_counters, insert_rows
 from wantads.store.database import Database, record_change
-from wantads.store.events import by_key, stretches
+from wantads.store.ledger_events import by_key, stretches
 from wantads.store.ledger_schema import events, page_visits, totals
-from wantads.store.rules import picks_of
-from wantads.store.schema import blocks, posts
-from wantads.store.statements import add_to, insert_rows
-from wantads.tables.schemas import schema_named
+from wantads.store.rule_queries import picks_of
+from wantads.store.site_schema import blocks, posts
+from wantads.store.table_queries import id_in_other_case, table_frame
+from wantads.tables.table_schemas import schema_named
 
 _OF_A_POST = ("readings", "briefs", "shortlists", "overrides", "pooled", "marks")
 
@@ -34,58 +34,65 @@ class Erasure:
         return asdict(self)
 
 
-def member_data(home: Home, member: str) -> dict[str, Any]:
+def member_data(storage: SiteStorage, member: str) -> dict[str, Any]:
     """Who visited them, or saw ads on their pages, is other people's data and is left out."""
     found: dict[str, Any] = {"member": member}
-    with home.database.reading() as connection:
+    with storage.database.reading() as connection:
         for name in ("members", "posts", "clicks", "visits"):
-            own = schema.metadata.tables[name].c[schema.MEMBER_COLUMNS[name][0]] == member
-            rows = table_frame(connection, name, exporting.stored_names(schema_named(name)), own)
-            found[name] = exporting.exported(rows, schema_named(name)).to_dicts()
+            own = site_schema.metadata.tables[name].c[site_schema.MEMBER_COLUMNS[name][0]] == member
+            rows = table_frame(connection, name, exports.stored_names(schema_named(name)), own)
+            found[name] = exports.exported(rows, schema_named(name)).to_dicts()
         found["picks"] = picks_of(connection, member)
         blocked = sa.select(blocks.c.kind, blocks.c.value).filter_by(scope="author", place=member)
         found["blocks"] = [row._asdict() for row in connection.execute(blocked)]
-        found["profile"] = asdict(members_of(connection, home.settings, [member]).profile(member))
+        found["profile"] = asdict(
+            load_members(connection, storage.settings, [member]).profile(member)
+        )
         keys = Pseudonyms.of(connection).of_member(member)
-    with home.ledger.reading() as connection:
-        found["events"] = exporting.raw_events(connection, events.c.visitor.in_(keys)).to_dicts()
+    with storage.ledger.reading() as connection:
+        found["events"] = exports.raw_events(connection, events.c.visitor.in_(keys)).to_dicts()
         visited = connection.execute(page_visits.select().where(page_visits.c.user == member))
         found["page_visits"] = [row._asdict() for row in visited]
     return found
 
 
-def erase(home: Home, member: str) -> Erasure:
+def erase(storage: SiteStorage, member: str) -> Erasure:
     """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
-    with home.database.reading() as connection:  # it may scan every click, so not under the lock
+    with storage.database.reading() as connection:  # it may scan every click, so not under the lock
         _check_case(connection, member)
-    with home.database.writing() as connection:
+    with storage.database.writing() as connection:
         keys = Pseudonyms.of(connection).of_member(member)
-        insert_rows(connection, schema.erased, [(key,) for key in keys], "NOTHING")
+        insert_rows(connection, site_schema.erased, [(key,) for key in keys], "NOTHING")
         deleted = _delete_rows(connection, member)
         for subject in ("erased", "members", "posts", "rules"):
             record_change(connection, subject)
-    anonymized = _anonymize(home.ledger, member, keys)
-    drop_history(home)
+    anonymized = _anonymize(storage.ledger, member, keys)
+    drop_history(storage)
     return Erasure(member, deleted, anonymized)
 
 
-def drop_history(home: Home) -> bool:
+def drop_history(storage: SiteStorage) -> bool:
     """False while a long read keeps erased rows in a journal. A server then tries again."""
-    return all([home.database.drop_history(), home.ledger.drop_history()])
+    return all([storage.database.drop_history(), storage.ledger.drop_history()])
 
 
 def _check_case(connection: sa.Connection, member: str) -> None:
     """An erased id can never be used again, so a slip of the shift key must not pass."""
-    tables = schema.metadata.tables
-    named = (tables[name].c[columns[0]] for name, columns in schema.MEMBER_COLUMNS.items())
-    if Erased.of(connection).spares(member) and (twin := twin_of(connection, member, *named)):
+    tables = site_schema.metadata.tables
+    named = (tables[name].c[columns[0]] for name, columns in site_schema.MEMBER_COLUMNS.items())
+    if ErasedMembers.of(connection).spares(member) and (
+        twin := id_in_other_case(connection, member, *named)
+    ):
         raise NotFoundError(
             f"The site has no member {member!r}, but has {twin!r}. Nothing was erased."
         )
 
 
 def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
-    tables, theirs = schema.metadata.tables, sa.select(posts.c.id).where(posts.c.author == member)
+    tables, theirs = (
+        site_schema.metadata.tables,
+        sa.select(posts.c.id).where(posts.c.author == member),
+    )
     for name in _OF_A_POST:
         connection.execute(tables[name].delete().where(tables[name].c.post.in_(theirs)))
     on_their_posts = (blocks.c.scope == "post") & blocks.c.place.in_(theirs)
@@ -95,7 +102,7 @@ def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
         name: connection.execute(
             tables[name].delete().where(sa.or_(*(tables[name].c[c] == member for c in columns)))
         ).rowcount
-        for name, columns in schema.MEMBER_COLUMNS.items()
+        for name, columns in site_schema.MEMBER_COLUMNS.items()
     }
 
 
@@ -119,5 +126,5 @@ def _anonymize(ledger: Database, member: str, keys: tuple[int, int]) -> int:
         connection.execute(page_visits.delete().where(rows))
     for connection, rows in by_key(ledger, totals, totals.c.author == member):
         for row in connection.execute(totals.delete().where(rows).returning(*totals.c)).all():
-            add_to(connection, totals, {(*row[:3], "", ""): row[5:]})
+            add_to_counters(connection, totals, {(*row[:3], "", ""): row[5:]})
     return changed

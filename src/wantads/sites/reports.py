@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from wantads.campaigns import pacing
-from wantads.campaigns.terms import HOUSE, Campaign, Delivery
-from wantads.foundation.errors import InputError
-from wantads.foundation.money import money_text
-from wantads.foundation.times import DAY, Day, day_at, day_named, now
-from wantads.sites.home import Home
-from wantads.store import ledger, schema
+from wantads.auction import pacing
+from wantads.auction.campaigns import HOUSE, Campaign, Delivery
+from wantads.core.errors import InputError
+from wantads.core.money import format_money
+from wantads.core.times import DAY, Day, day_at, day_named, now
+from wantads.sites.site_storage import SiteStorage
+from wantads.store import ledger_entries, site_schema
+from wantads.store.bulk_statements import integer_sum
 from wantads.store.ledger_schema import COUNTERS, campaign_days, tallies, totals
-from wantads.store.rules import campaigns_of
-from wantads.store.schema import ads
-from wantads.store.statements import total
+from wantads.store.rule_queries import campaigns_of
+from wantads.store.site_schema import ads
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,11 +28,13 @@ DayLike = date | str | None
 Days = tuple[Day | None, Day | None]
 # The status is no bare column, or SQLite would search by it and not by the campaign.
 _SERVABLE = sa.exists().where(
-    ads.c.campaign == schema.campaigns.c.id,
+    ads.c.campaign == site_schema.campaigns.c.id,
     ads.c.status.concat("") == "active",
     ads.c.url.is_not(None),
 )
-_HAS_ADS = sa.select(schema.campaigns.c.id, _SERVABLE).where(schema.campaigns.c.status == "active")
+_HAS_ADS = sa.select(site_schema.campaigns.c.id, _SERVABLE).where(
+    site_schema.campaigns.c.status == "active"
+)
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,9 @@ def groupings_of(by: str | Iterable[str]) -> list[str]:
 
 
 def report(
-    home: Home, by: Sequence[str], days: Days, advertiser: str | None = None
+    storage: SiteStorage, by: Sequence[str], days: Days, advertiser: str | None = None
 ) -> list[ReportRow]:
-    with home.database.reading() as connection:
+    with storage.database.reading() as connection:
         campaigns = campaigns_of(connection)
     if advertiser is not None:
         campaigns = {
@@ -78,10 +80,10 @@ def report(
         }
         if not campaigns:
             raise InputError(f"No campaign has the advertiser {advertiser!r}.")
-    sums = _sums(home, by, days, campaigns, only_these=advertiser is not None)
+    sums = _sums(storage, by, days, campaigns, only_these=advertiser is not None)
     risks = {}
     if list(by) == ["campaign"]:
-        risks = campaigns_at_risk(home, campaigns)
+        risks = campaigns_at_risk(storage, campaigns)
         sums = {(k,): Counter() for k, c in campaigns.items() if c.status != "retired"} | sums
     everyones, rows = sum(each["spend"] for each in sums.values()), []
     for key, found in sorted(sums.items()):
@@ -89,12 +91,12 @@ def report(
         more: dict[str, Any] = {"at_risk": risks.get(key[0])} if list(by) == ["campaign"] else {}
         if "author" in by:
             more["share"] = round(spend / everyones, 6) if everyones else None
-            if paid_out := home.settings.author_share:
-                more["earned"] = money_text(int(spend * paid_out) if group["author"] else 0)
+            if paid_out := storage.settings.author_share:
+                more["earned"] = format_money(int(spend * paid_out) if group["author"] else 0)
         rate = round(found["clicks"] / found["views"], 6) if found["views"] else None
         decisions, views, clicks, invalid = (found[name] for name in COUNTERS.split()[:4])
         rows.append(
-            ReportRow(group, decisions, views, clicks, invalid, rate, money_text(spend), more)
+            ReportRow(group, decisions, views, clicks, invalid, rate, format_money(spend), more)
         )
     return rows
 
@@ -108,18 +110,22 @@ def report_frame(rows: Sequence[ReportRow], by: Sequence[str]) -> "pl.DataFrame"
 
 
 def _sums(
-    home: Home, by: Sequence[str], days: Days, campaigns: Mapping[str, Campaign], only_these: bool
+    storage: SiteStorage,
+    by: Sequence[str],
+    days: Days,
+    campaigns: Mapping[str, Campaign],
+    only_these: bool,
 ) -> dict[tuple[str, ...], Counter[str]]:
     """The advertiser is the campaign's, as it is now."""
     stored = list(dict.fromkeys("campaign" if name == "advertiser" else name for name in by))
     table = campaign_days if set(stored) <= {"day", "campaign"} else totals
     keys, counters = [table.c[name] for name in stored], COUNTERS.split()
-    query = sa.select(*keys, *(total(table.c[name]).label(name) for name in counters))
+    query = sa.select(*keys, *(integer_sum(table.c[name]).label(name) for name in counters))
     query = query.where(*_within(table, days)).group_by(*keys)
     if only_these:
         query = query.where(table.c.campaign.in_(list(campaigns)))
     sums: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    with home.ledger.reading() as connection:
+    with storage.ledger.reading() as connection:
         for row in connection.execute(query).mappings():
             advertiser = campaigns.get(row.get("campaign", ""), HOUSE).advertiser
             key = tuple(row.get(name, advertiser) for name in by)
@@ -133,10 +139,10 @@ def _within(table: sa.Table, days: Days) -> list[sa.ColumnElement[bool]]:
     return [*later, table.c.day <= last.name] if last else later
 
 
-def daily_tallies(home: Home, days: Days) -> dict[str, dict[str, int]]:
+def daily_tallies(storage: SiteStorage, days: Days) -> dict[str, dict[str, int]]:
     """By name and day: "requests", "slots", "filled", and "invalid" with each reason."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
-    with home.ledger.reading() as connection:
+    with storage.ledger.reading() as connection:
         for day, name, count in connection.execute(tallies.select().where(*_within(tallies, days))):
             found[name][day] = count
     return found
@@ -149,12 +155,12 @@ def invalid_by_reason(counted: Mapping[str, Mapping[str, int]]) -> dict[str, int
     return {name.partition(" ")[2]: n for name, n in Counter(named).most_common() if n}
 
 
-def campaigns_at_risk(home: Home, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
-    moment, zone = now(), home.settings.time_zone
-    with home.database.reading() as connection:
+def campaigns_at_risk(storage: SiteStorage, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
+    moment, zone = now(), storage.settings.time_zone
+    with storage.database.reading() as connection:
         has_ads = {key: found for key, found in connection.execute(_HAS_ADS) if key in campaigns}
-    with home.ledger.reading() as connection:
-        delivered = ledger.deliveries(connection, day_at(moment, zone).name)
+    with storage.ledger.reading() as connection:
+        delivered = ledger_entries.deliveries(connection, day_at(moment, zone).name)
         week = _within(campaign_days, (day_at(moment - 6 * DAY, zone), None))
         shared = any(campaign.share for campaign in campaigns.values())
         recent = connection.execute(campaign_days.select().where(*week)).all() if shared else []

@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wantads.foundation.errors import InputError, StoreError, WantadsError
-from wantads.foundation.times import now
-from wantads.store import ledger_schema, schema
+from wantads.core.errors import InputError, StoreError, WantadsError
+from wantads.core.times import now
+from wantads.store import ledger_schema, site_schema
 
 
-class Part(NamedTuple):
+class DatabaseLayout(NamedTuple):
     """Each part has a writer of its own, so that a long import can't hold up billing."""
 
     file_name: str
@@ -31,8 +31,10 @@ class Part(NamedTuple):
     wait_seconds: int  # for another process's write
 
 
-SITE = Part("site.db", schema.metadata, schema.REVISION, "alembic_version", "versions", 120)
-LEDGER = Part(
+SITE = DatabaseLayout(
+    "site.db", site_schema.metadata, site_schema.REVISION, "alembic_version", "versions", 120
+)
+LEDGER = DatabaseLayout(
     "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20
 )
 _ONE_CONNECTION: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
@@ -40,8 +42,11 @@ _MANY_CONNECTIONS = _ONE_CONNECTION | {"pool_size": 4, "max_overflow": -1}
 MOVED = ".db.moved"  # the ending of a file whose data is now in PostgreSQL
 
 
+Connection = sa.Connection  # for annotations outside the store, which may not import SQLAlchemy
+
+
 class Database:
-    def __init__(self, place: Path | str | None, part: Part = SITE) -> None:
+    def __init__(self, place: Path | str | None, part: DatabaseLayout = SITE) -> None:
         """A SQLite file, a PostgreSQL URL, or for None an empty database in memory."""
         self.part, self.embedded = part, not isinstance(place, str)
         self._file = place if isinstance(place, Path) else None
@@ -154,7 +159,7 @@ class Database:
             command.upgrade(config, "head")
 
 
-def _sqlite(path: Path | None, part: Part, pool: dict[str, Any]) -> sa.Engine:
+def _sqlite(path: Path | None, part: DatabaseLayout, pool: dict[str, Any]) -> sa.Engine:
     return sa.create_engine("sqlite://", creator=partial(_connect, path, part.wait_seconds), **pool)
 
 
@@ -175,7 +180,7 @@ def _connect(path: Path | None, wait: float) -> sqlite3.Connection:
     return connection
 
 
-def _postgresql(url: str, part: Part) -> sa.Engine:
+def _postgresql(url: str, part: DatabaseLayout) -> sa.Engine:
     try:
         parsed = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
@@ -197,11 +202,12 @@ def _postgresql(url: str, part: Part) -> sa.Engine:
 
 
 def latest_stamp(connection: sa.Connection, *subjects: str) -> int:
-    latest = sa.select(sa.func.max(schema.changes.c.stamp))
+    latest = sa.select(sa.func.max(site_schema.changes.c.stamp))
     if not subjects:
         return connection.scalar(latest) or 0
     return max(
-        connection.scalar(latest.where(schema.changes.c.subject == each)) or 0 for each in subjects
+        connection.scalar(latest.where(site_schema.changes.c.subject == each)) or 0
+        for each in subjects
     )
 
 
@@ -212,5 +218,5 @@ def next_stamp(connection: sa.Connection) -> int:
 def record_change(connection: sa.Connection, subject: str, stamp: int | None = None) -> int:
     """Tells every worker. Returns the change's stamp."""
     stamp = stamp or next_stamp(connection)
-    connection.execute(schema.changes.insert().values(stamp=stamp, subject=subject))
+    connection.execute(site_schema.changes.insert().values(stamp=stamp, subject=subject))
     return stamp

@@ -17,7 +17,7 @@ from sqlalchemy import (
     Table,
 )
 
-from wantads.store.columns import RowNumber, Text, columns, key, required
+from wantads.store.column_types import RowNumber, Text, columns, key, required
 
 REVISION = "0001"
 COUNTERS = "decisions views clicks invalid spend"

@@ -6,8 +6,8 @@ import secrets
 
 import sqlalchemy as sa
 
-from wantads.foundation.errors import InputError
-from wantads.store.access import fact, set_fact
+from wantads.core.errors import InputError
+from wantads.store.api_keys import set_site_value, site_value
 
 SHORTEST, LONGEST = 10, 500
 
@@ -16,11 +16,11 @@ def set_password(connection: sa.Connection, password: str) -> None:
     if not SHORTEST <= len(password) <= LONGEST:
         raise InputError(f"The password must have {SHORTEST} to {LONGEST} characters.")
     salt = secrets.token_hex(16)
-    set_fact(connection, "password", f"{salt} {_stretched(password, salt)}")
+    set_site_value(connection, "password", f"{salt} {_stretched(password, salt)}")
 
 
 def stored_password(connection: sa.Connection) -> str:
-    return fact(connection, "password")
+    return site_value(connection, "password")
 
 
 def matches(password: str, stored: str) -> bool:

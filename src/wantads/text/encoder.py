@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from wantads.foundation.arrays import Floats, unit_rows
-from wantads.foundation.errors import ModelError
-from wantads.foundation.parallel import map_blocks
-from wantads.text.runtime import Network
+from wantads.core.arrays import Floats, unit_rows
+from wantads.core.errors import ModelError
+from wantads.core.parallel import map_blocks
+from wantads.text.onnx_network import Network
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
@@ -47,7 +47,7 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads its own network."""
-        return encoder_from, (self.source,)
+        return shared_encoder, (self.source,)
 
     @cached_property
     def _network(self) -> Network:
@@ -61,7 +61,7 @@ class Encoder:
         return network
 
 
-def encoder_from(source: str | os.PathLike[str] | None = None) -> Encoder:
+def shared_encoder(source: str | os.PathLike[str] | None = None) -> Encoder:
     """The process's one encoder for a folder or a Hugging Face name."""
     return _shared(os.fspath(source or os.environ.get("WANTADS_ENCODER") or DEFAULT_ENCODER))
 

@@ -10,7 +10,7 @@ import numpy as np
 import Stemmer
 from xxhash import xxh3_64_intdigest
 
-from wantads.foundation.arrays import Array, Rows, starts_of
+from wantads.core.arrays import Array, Rows, starts_of
 
 ChineseUnits = Literal["words", "unigrams", "bigrams"]
 Value = TypeVar("Value")

@@ -1,1 +1,1 @@
-"""HTTP: thin adapters over the front door and the desk."""
+"""HTTP: thin adapters over the front door and the ad_server."""

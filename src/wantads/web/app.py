@@ -10,22 +10,24 @@ from fastapi import FastAPI, Request, Response
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp
 
-from wantads.foundation.files import PathLike
-from wantads.foundation.version import __version__
-from wantads.site import Site
-from wantads.web import blog, deciding, judges, managing, tables
+from wantads.core.files import PathLike
+from wantads.core.version import __version__
+from wantads.python_api.site import Site
+from wantads.web import judging_pages
+from wantads.web.api import decision_routes, site_routes, table_routes
 from wantads.web.console import (
     editors,
+    experiment_screens,
     listings,
     overview,
     playground,
-    posts,
+    post_review,
     session,
     setup,
-    trials,
     uploads,
 )
-from wantads.web.gate import Gate
+from wantads.web.demo import sample_blog
+from wantads.web.middleware import RequestMiddleware
 from wantads.web.rendering import page, problem_reply
 from wantads.web.replies import EXPECTED, PROBLEMS, status_and_problem
 from wantads.web.worker import Worker
@@ -55,17 +57,32 @@ def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGI
     )
     app.state.worker = worker
     # The busiest come first, since routes are tried in order.
-    for router in (deciding.keyed, deciding.public, managing.router, tables.router):
+    for router in (
+        decision_routes.keyed,
+        decision_routes.public,
+        site_routes.router,
+        table_routes.router,
+    ):
         app.include_router(router)
-    for screen in (session, overview, listings, uploads, playground, posts, setup, trials, editors):
+    for screen in (
+        session,
+        overview,
+        listings,
+        uploads,
+        playground,
+        post_review,
+        setup,
+        experiment_screens,
+        editors,
+    ):
         app.include_router(screen.router, prefix="/console", include_in_schema=False)
-    app.include_router(judges.router)
-    app.include_router(blog.router)
+    app.include_router(judging_pages.router)
+    app.include_router(sample_blog.router)
     for path in ("/", "/console"):
         app.add_api_route(path, lambda: RedirectResponse("/console/"), include_in_schema=False)
     app.add_api_route("/docs", _manual, include_in_schema=False)
     _describe_keys(app)
-    return Gate(app, worker, access_log)
+    return RequestMiddleware(app, worker, access_log)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -86,7 +103,7 @@ def _describe_keys(app: FastAPI) -> None:
         spec["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         for operation in (each for path in spec["paths"].values() for each in path.values()):
             operation["security"] = (
-                [] if operation["tags"] == deciding.public.tags else [{"key": []}]
+                [] if operation["tags"] == decision_routes.public.tags else [{"key": []}]
             )
         return spec
 

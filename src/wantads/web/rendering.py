@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
-from wantads.foundation.money import MICROS, money_text
-from wantads.foundation.times import time_text
+from wantads.core.money import MICROS, format_money
+from wantads.core.times import format_time
 from wantads.web.replies import ANY_ORIGIN, NO_STORE, Problem, json_reply
 
 STATIC = Path(__file__).with_name("static")
@@ -34,8 +34,8 @@ def _templates() -> Environment:
     )
     found.filters.update(
         money=lambda micros: "" if micros is None else f"{micros / MICROS:,.2f}",
-        price=money_text,
-        time=time_text,
+        price=format_money,
+        time=format_time,
         number=lambda value: f"{value:,}",
         percent=lambda value, places=2: "–" if value is None else f"{value:.{places}%}",
     )

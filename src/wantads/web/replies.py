@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from wantads.foundation.errors import InputError, NotFoundError, WantadsError
-from wantads.serving.messages import complaint
+from wantads.core.errors import InputError, NotFoundError, WantadsError
+from wantads.serving.decision_messages import describe_invalid_field
 
 NO_STORE = {"Cache-Control": "no-store"}
 ANY_ORIGIN = NO_STORE | {"Access-Control-Allow-Origin": "*"}
@@ -59,7 +59,7 @@ def without_flags(message: str) -> str:
 
 def status_and_problem(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, RequestValidationError | ValidationError):
-        field, message = complaint(error.errors()[0])
+        field, message = describe_invalid_field(error.errors()[0])
         return 422, Problem(message, field)
     if isinstance(error, HTTPException):
         return error.status_code, Problem(error.detail)

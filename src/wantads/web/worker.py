@@ -1,4 +1,4 @@
-"""One worker process: its desk, its background threads, and lanes for slow requests."""
+"""One worker process: its ad_server, its background threads, and lanes for slow requests."""
 
 import asyncio
 import gc
@@ -19,14 +19,14 @@ from typing import TypeVar
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from wantads.foundation.errors import WantadsError
-from wantads.foundation.settings import Settings
-from wantads.serving.desk import Desk
-from wantads.serving.loops import repeat
-from wantads.serving.memo import NotReadyError
-from wantads.serving.messages import Decision, DecisionRequest
+from wantads.core.errors import WantadsError
+from wantads.core.settings import Settings
+from wantads.python_api.site import Site
+from wantads.serving.ad_server import AdServer
+from wantads.serving.decision_messages import Decision, DecisionRequest
+from wantads.serving.loading_cache import NotReadyError
+from wantads.serving.repeating_threads import repeat
 from wantads.serving.visitors import Address, client_address, is_proxy, parsed_address
-from wantads.site import Site
 from wantads.web.metrics import FILLED, SLOTS
 
 Result = TypeVar("Result")
@@ -63,18 +63,20 @@ class Limit:
 
 class Worker:
     def __init__(self, site: Site) -> None:
-        site.home.keep_open()
-        self.site, self.desk = site, Desk(site.home, reads_posts=False)
+        site.storage.keep_open()
+        self.site, self.ad_server = site, AdServer(site.storage, reads_posts=False)
         self._stop, self._warned = threading.Event(), False
         self._lanes = {name: ThreadPoolExecutor(size, name) for name, (size, _) in _LANES.items()}
         self._waiting: Counter[str] = Counter()
 
     def start(self) -> None:
-        desk = self.desk
-        threading.Thread(target=desk.recorder.write_forever, name="ledger", daemon=True).start()
-        for job in (desk.watch.follow, desk.watch.restock, _leave_with_parent):
+        ad_server = self.ad_server
+        threading.Thread(
+            target=ad_server.event_writer.write_forever, name="ledger", daemon=True
+        ).start()
+        for job in (ad_server.snapshots.follow, ad_server.snapshots.restock, _leave_with_parent):
             repeat(job, _POLL, self._stop)
-        repeat(desk.recorder.flush, _FLUSH, self._stop)
+        repeat(ad_server.event_writer.flush, _FLUSH, self._stop)
         # A thread that holds the ledger's lock must not wait long for its turn in Python.
         sys.setswitchinterval(0.001)
         gc.freeze()
@@ -83,15 +85,15 @@ class Worker:
     def stop(self) -> None:
         self._stop.set()
         with suppress(WantadsError):
-            self.desk.recorder.flush()
+            self.ad_server.event_writer.flush()
 
     async def decide(self, asked: DecisionRequest, base_url: str) -> Decision:
         """On the event loop when all is in memory, as it mostly is."""
         hurried = self._is_full("member")
         try:
-            decision = self.desk.decide(asked, base_url, wait=False, hurried=hurried)
+            decision = self.ad_server.decide(asked, base_url, wait=False, hurried=hurried)
         except NotReadyError as need:
-            job = partial(self.desk.decide, asked, base_url, hurried=hurried)
+            job = partial(self.ad_server.decide, asked, base_url, hurried=hurried)
             decision = await self.in_lane(need.lane, job)
         if not decision.preview:
             SLOTS.inc(asked.count)
@@ -127,7 +129,7 @@ class Worker:
 
     @property
     def settings(self) -> Settings:
-        return self.desk.watch.snapshot.market.settings
+        return self.ad_server.snapshots.snapshot.market.settings
 
     def _from_proxy(self, request: Request) -> bool:
         return is_proxy(parsed_address(_peer(request)), self.settings.trusted_proxies)

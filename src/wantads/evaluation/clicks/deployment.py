@@ -6,23 +6,23 @@ from functools import partial
 
 import numpy as np
 
-from wantads.engine.click_training import model_of, train_on
-from wantads.engine.recommending import Request, rank
+from wantads.core.arrays import Array, Mask, Rows
+from wantads.core.kernels.top_k import NOTHING, top_k
+from wantads.core.parallel import map_blocks
+from wantads.core.times import UNDATED, format_time
 from wantads.evaluation import plots
-from wantads.evaluation.clicks.data import ClickData, StudyOptions, own_scores
-from wantads.evaluation.clicks.names import BEST, BUILT_IN, OTHERS, POPULAR, named, opening
-from wantads.evaluation.clicks.plan import SkippedError
+from wantads.evaluation.clicks.fold_plan import SkippedError
+from wantads.evaluation.clicks.row_names import BEST, BUILT_IN, OTHERS, POPULAR, named, opening
+from wantads.evaluation.clicks.study_data import ClickData, StudyOptions, own_scores
 from wantads.evaluation.measures import Estimate, bootstrap_mean, figure_text
 from wantads.evaluation.report import Row, Section
-from wantads.filtering.log import Log
-from wantads.filtering.matrix import Matrix
-from wantads.filtering.options import LEARNERS, TrainOptions
-from wantads.filtering.scores import block_size
-from wantads.foundation.arrays import Array, Mask, Rows
-from wantads.foundation.parallel import map_blocks
-from wantads.foundation.times import UNDATED, time_text
-from wantads.kernels.top_k import NOTHING, top_k
-from wantads.ranking.pool import hits_in, ndcg
+from wantads.recommending.click_log import ClickLog
+from wantads.recommending.click_training import model_of, train_on
+from wantads.recommending.rankers.candidate_pool import hits_in, ndcg
+from wantads.recommending.recommendations import RecommendOptions, rank_ads
+from wantads.recommending.scorers.score_kinds import block_size
+from wantads.recommending.sparse_matrix import SparseMatrix
+from wantads.recommending.training_options import LEARNERS, TrainOptions
 
 _TESTED_FOR_EACH = 10  # times --members: a member costs far less here than in the folds
 _FEWEST_MEMBERS = 10
@@ -32,7 +32,7 @@ _FEWEST_MEMBERS = 10
 class Deployment:
     top: int
     split: str
-    later: Matrix  # the tested members' clicks on ads that are new to them
+    later: SparseMatrix  # the tested members' clicks on ads that are new to them
     is_new: Mask  # the tested members with no earlier click
     new_ads: Mask
     lists: dict[str, Rows]  # by method: member x place
@@ -82,7 +82,7 @@ class Deployment:
         for group, (members, ads) in groups.items():
             if group != "all" and members.all() and ads.all():
                 continue
-            later = Matrix.of(self.later.scaled(columns=ads).scipy)
+            later = SparseMatrix.of(self.later.scaled(columns=ads).scipy)
             tested = np.flatnonzero(members & (later.counts > 0))
             for method, lists in self.lists.items() if len(tested) else ():
                 found = self._measures(lists[tested], later.take(tested))
@@ -90,7 +90,7 @@ class Deployment:
                 row |= {name: bootstrap_mean(values) for name, values in found.items()}
                 yield row | {"coverage": _coverage(lists[tested], ads)}
 
-    def _measures(self, ads: Rows, later: Matrix) -> dict[str, Array]:
+    def _measures(self, ads: Rows, later: SparseMatrix) -> dict[str, Array]:
         hits = hits_in(ads, later)
         found = hits.sum(axis=1)
         return {
@@ -102,7 +102,7 @@ class Deployment:
 
 def deployment_of(data: ClickData, options: StudyOptions) -> Deployment:
     past, split = _past(data)
-    later = Matrix.of((data.log.clicks.scipy - past.clicks.scipy) > 0)
+    later = SparseMatrix.of((data.log.clicks.scipy - past.clicks.scipy) > 0)
     rows = np.flatnonzero(later.counts)
     if len(rows) < _FEWEST_MEMBERS or not len(past.clicks.values):
         raise SkippedError(
@@ -121,7 +121,7 @@ def deployment_of(data: ClickData, options: StudyOptions) -> Deployment:
     return Deployment(options.top, split, later.take(rows), is_new, new_ads, lists)
 
 
-def _past(data: ClickData) -> tuple[Log, str]:
+def _past(data: ClickData) -> tuple[ClickLog, str]:
     log, times = data.log, data.log.click_events.times
     if data.later is not None:
         after = times[data.later & (times != UNDATED)]
@@ -135,19 +135,21 @@ def _past(data: ClickData) -> tuple[Log, str]:
             "table named later-clicks beside them."
         )
     cut = int(np.quantile(times[times != UNDATED], 0.8, method="higher"))
-    return log.before(cut), f"the clicks before {time_text(cut, 'UTC')} UTC"
+    return log.before(cut), f"the clicks before {format_time(cut, 'UTC')} UTC"
 
 
 def _methods(
-    data: ClickData, past: Log, options: StudyOptions
+    data: ClickData, past: ClickLog, options: StudyOptions
 ) -> Iterator[tuple[str, Callable[[Rows], Rows]]]:
     """Each gives some members' best ads among those that they haven't clicked."""
     everything, top = np.ones(len(data.ads), bool), options.top
     trained = train_on(past, TrainOptions(seed=options.seed))
     model = model_of(trained, data.members, data.ads, data.ads, everything, past.clicks, 0)
 
-    def ranked(request: Request, rows: Rows) -> Rows:
-        return rank(model, model.people.take(rows), past.clicks.take(rows), everything, request).ads
+    def ranked(request: RecommendOptions, rows: Rows) -> Rows:
+        return rank_ads(
+            model, model.people.take(rows), past.clicks.take(rows), everything, request
+        ).ads
 
     def alone(name: str, rows: Rows) -> Rows:
         """A member for whom it has nothing gets what is popular, as under the other methods."""
@@ -160,7 +162,7 @@ def _methods(
         return top_k(np.where(seen, NOTHING, scorer(rows, np.arange(len(data.ads)))), top)[0]
 
     for name in (BEST, *data.filters, *(LEARNERS if model.rankers.learners else ())):
-        yield name, partial(ranked, Request(top, name))  # type: ignore[arg-type]
+        yield name, partial(ranked, RecommendOptions(top, name))  # type: ignore[arg-type]
     for name in (*OTHERS, POPULAR):
         yield name, partial(alone, name)
     for name, scorer in options.scorers.items():

@@ -6,22 +6,22 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from wantads.engine.click_training import latent_of
-from wantads.evaluation.clicks.data import OwnScorer, own_scores
-from wantads.evaluation.clicks.members import Cases
-from wantads.evaluation.clicks.names import BEST, NEVER, POPULAR
-from wantads.evaluation.clicks.plan import Plan
-from wantads.filtering.content import Embeddings, TfIdf
-from wantads.filtering.log import Log
-from wantads.filtering.matrix import Matrix
-from wantads.filtering.neighbours import equal_votes
-from wantads.filtering.options import LEARNERS, ThresholdRule, TrainOptions
-from wantads.filtering.scorers import Tuning, fit_scorers, papers_neighbours
-from wantads.filtering.scores import Scores, SparseScores
-from wantads.filtering.thresholds import predicts_click, thresholds
-from wantads.foundation.arrays import Array, Mask, Rows, softmax
-from wantads.ranking.pool import Pool
-from wantads.ranking.selection import Rankers
+from wantads.core.arrays import Array, Mask, Rows, softmax
+from wantads.evaluation.clicks.fold_plan import Plan
+from wantads.evaluation.clicks.member_learners import Cases
+from wantads.evaluation.clicks.row_names import BEST, NEVER, POPULAR
+from wantads.evaluation.clicks.study_data import OwnScorer, own_scores
+from wantads.recommending.click_log import ClickLog
+from wantads.recommending.click_training import latent_of
+from wantads.recommending.rankers.candidate_pool import Pool
+from wantads.recommending.rankers.ranker_selection import Rankers
+from wantads.recommending.scorers.click_thresholds import predicts_click, thresholds
+from wantads.recommending.scorers.content_filtering import Embeddings, TfIdf
+from wantads.recommending.scorers.neighbour_search import equal_votes
+from wantads.recommending.scorers.score_kinds import Scores, SparseScores
+from wantads.recommending.scorers.scorer_set import Tuning, fit_scorers, papers_neighbours
+from wantads.recommending.sparse_matrix import SparseMatrix
+from wantads.recommending.training_options import LEARNERS, ThresholdRule, TrainOptions
 
 SWEEP = (5, 10, 15, 20, 30, 40, 50, 80)
 COMBINATIONS = "cbf+cf cbf+sf cf+sf cbf+cf+sf cbcf+sfcf cf+cbcf+sfcf".split()
@@ -50,7 +50,7 @@ class Filters:
     def __init__(
         self,
         plan: Plan,
-        log: Log,
+        log: ClickLog,
         members: Rows,
         tf_idf: TfIdf,
         names: Sequence[str],
@@ -67,7 +67,7 @@ class Filters:
         voters = np.zeros(log.member_count, bool)
         voters[np.setdiff1d(plan.eligible, members)] = True
         voters &= compared.clicks.counts > 0
-        unstated = Matrix.empty(log.member_count, len(tf_idf.terms))
+        unstated = SparseMatrix.empty(log.member_count, len(tf_idf.terms))
         options = TrainOptions(cf_k=most, boosted_k=most) if most else _PAPERS
         self._neighbours = papers_neighbours(compared, members, tf_idf, unstated, options, voters)
         self._cbf = tf_idf.cbf(self.clicks, unstated.take(members))
@@ -82,7 +82,7 @@ class Filters:
         return SparseScores(equal_votes(nearest), self.log.clicks)
 
 
-def by_threshold(scores: Scores, clicks: Matrix, ads: Rows, rule: str = "mean") -> Prediction:
+def by_threshold(scores: Scores, clicks: SparseMatrix, ads: Rows, rule: str = "mean") -> Prediction:
     found = scores.score(np.tile(ads, (len(clicks), 1)))
     return Prediction(found, predicts_click(found, thresholds(scores, clicks, rule)))
 
@@ -145,10 +145,10 @@ class Study:
                 if name != "cbf":
                     yield ("sweep", name, str(k)), by_threshold(scores, clicks, hidden)
         for units, tf_idf in self.tokenizations.items():
-            scores = tf_idf.cbf(clicks, Matrix.empty(len(clicks), len(tf_idf.terms)))
+            scores = tf_idf.cbf(clicks, SparseMatrix.empty(len(clicks), len(tf_idf.terms)))
             yield ("units", units), by_threshold(scores, clicks, hidden)
 
-    def _others(self, log: Log, members: Rows) -> Predictions:
+    def _others(self, log: ClickLog, members: Rows) -> Predictions:
         hidden, clicks = self.plan.hidden, log.clicks.take(members)
         nothing = np.zeros((len(members), len(hidden)))
         yield ("methods", NEVER), Prediction(nothing, nothing > 0)
@@ -175,7 +175,7 @@ class Study:
                 Prediction(found[:, hidden], predicts_click(found[:, hidden], usual)),
             )
 
-    def _best(self, log: Log, members: Rows) -> Array:
+    def _best(self, log: ClickLog, members: Rows) -> Array:
         latent = latent_of(log.clicks, members, self.tuning, self.seed)
         scorers, people = fit_scorers(log, members, self.texts, latent, _PAPERS)
         ads = np.tile(self.plan.hidden, (len(members), 1))

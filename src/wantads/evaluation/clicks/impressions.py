@@ -8,15 +8,20 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from wantads.evaluation.clicks import figures
-from wantads.evaluation.clicks.names import BEST
-from wantads.evaluation.clicks.plan import SkippedError
+from wantads.core.arrays import Array, Mask
+from wantads.core.ids import hash_ids
+from wantads.core.settings import Settings
+from wantads.evaluation.clicks import click_plots
+from wantads.evaluation.clicks.fold_plan import SkippedError
+from wantads.evaluation.clicks.row_names import BEST
 from wantads.evaluation.measures import Estimate, figure_text
 from wantads.evaluation.report import Row, Section
-from wantads.foundation.arrays import Array, Mask
-from wantads.foundation.ids import hashes_of
-from wantads.foundation.settings import Settings
-from wantads.ranking.odds import MOST_SLOTS, Odds, Shown, fit_odds
+from wantads.recommending.click_probability import (
+    MOST_SLOTS,
+    ClickProbability,
+    ViewGroups,
+    fit_click_probability,
+)
 
 _FITTED_SHARE, _FEWEST_CLICKS, _ENOUGH_CLICKS = 0.7, 3, 100
 _CONSTANT = "constant"
@@ -47,7 +52,7 @@ class Impressions:
         )
         bins = list(self._bins())
         note = "The default's predictions in equal groups. The observed rate has a 95% interval."
-        yield Section("Views: calibration", note, bins, partial(figures.calibration, bins))
+        yield Section("Views: calibration", note, bins, partial(click_plots.calibration, bins))
 
     def verdict(self) -> Iterator[str]:
         gain = _with_interval(self._losses(_CONSTANT) - self._losses(BEST))
@@ -90,7 +95,9 @@ def impressions_of(views: pl.DataFrame | None) -> Impressions:
     if "time" in views:
         views = views.sort("time", maintain_order=True)
     shown, cut = _shown(views), int(_FITTED_SHARE * len(views))
-    past, future = (Shown._make(c[part] for c in shown) for part in (slice(cut), slice(cut, None)))
+    past, future = (
+        ViewGroups._make(c[part] for c in shown) for part in (slice(cut), slice(cut, None))
+    )
     if any(not _FEWEST_CLICKS <= part.clicks.sum() < len(part.clicks) for part in (past, future)):
         raise SkippedError(
             f"Log loss and calibration were skipped. They need {_FEWEST_CLICKS} clicks, and a view "
@@ -98,27 +105,27 @@ def impressions_of(views: pl.DataFrame | None) -> Impressions:
         )
     rate = Settings().click_prior
 
-    def blurred(part: Shown) -> Shown:
+    def blurred(part: ViewGroups) -> ViewGroups:
         nothing = {name: 0 * getattr(part, name) for name in ("ads", "page_fits", "viewer_fits")}
         return part._replace(**nothing, picked=part.picked & False)
 
     chances = {
-        BEST: fit_odds(past, rate).chances(future),
-        "position alone": fit_odds(blurred(past), rate).chances(blurred(future)),
+        BEST: fit_click_probability(past, rate).chances(future),
+        "position alone": fit_click_probability(blurred(past), rate).chances(blurred(future)),
         _CONSTANT: np.full(len(future.views), past.clicks.mean()),
-        "prior": Odds.prior(rate).chances(future),
+        "prior": ClickProbability.prior(rate).chances(future),
     }
     return Impressions(future.clicks > 0, chances)
 
 
-def _shown(views: pl.DataFrame) -> Shown:
+def _shown(views: pl.DataFrame) -> ViewGroups:
     """A log from elsewhere doesn't say how well an ad fitted, so each counts as half fitting."""
     unknown = dict(zip(_KNOWN, (50, 0, True, False), strict=True)) | {"position": 0}
     views = views.with_columns(**{k: pl.lit(v) for k, v in unknown.items() if k not in views})
     ranked = views["position"].fill_null(strategy="min").fill_null(0).rank("dense").to_numpy()
     page, viewer, lead, picked = (views[name].to_numpy() for name in _KNOWN)
-    return Shown(
-        hashes_of(views["ad"]),
+    return ViewGroups(
+        hash_ids(views["ad"]),
         np.minimum(ranked.astype(np.int64), MOST_SLOTS) - 1,
         page / 100,
         viewer / 100,

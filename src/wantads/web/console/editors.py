@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 from fastapi import APIRouter, Response
 from starlette.datastructures import UploadFile
 
-from wantads.foundation.errors import InputError, NotFoundError
-from wantads.operations import checked_id
-from wantads.sites.images import LARGEST_IMAGE, name_of
-from wantads.tables.schemas import TIMES, Column, schema_named
-from wantads.web.console.session import SignedIn, Visit
+from wantads.core.errors import InputError, NotFoundError
+from wantads.python_api.operations import checked_id
+from wantads.sites.ad_images import LARGEST_IMAGE, name_of
+from wantads.tables.table_schemas import TIMES, Column, schema_named
+from wantads.web.console.session import ConsoleRequest, SignedIn
 from wantads.web.replies import without_flags
 
 router = APIRouter()
@@ -45,15 +45,15 @@ class Field(NamedTuple):
 
 
 @router.get("/{table}/edit")
-def editor(table: Table, visit: SignedIn) -> Response:
-    return _form(visit, table, _shown(visit, table) if visit.text("key") else {})
+def editor(table: Table, console: SignedIn) -> Response:
+    return _form(console, table, _shown(console, table) if console.text("key") else {})
 
 
 @router.post("/{table}/edit")
-def save(table: Table, visit: SignedIn) -> Response:
-    key, site = visit.text("key"), visit.site
-    typed = {column.name: visit.text(column.name) for column in _columns(table)}
-    sent = visit.form.get("image")
+def save(table: Table, console: SignedIn) -> Response:
+    key, site = console.text("key"), console.site
+    typed = {column.name: console.text(column.name) for column in _columns(table)}
+    sent = console.form.get("image")
     image = (
         sent.file.read(LARGEST_IMAGE + 1)
         if isinstance(sent, UploadFile) and sent.filename
@@ -67,7 +67,7 @@ def save(table: Table, visit: SignedIn) -> Response:
             name_of(image)  # a bad one must stop the save before any of it is written
         if key:
             # Only what was typed over, so that nothing is rounded or undone.
-            before = {name: visit.text(f"was {name}") for name in typed}
+            before = {name: console.text(f"was {name}") for name in typed}
             site.change(
                 table, key, {n: v or None for n, v in typed.items() if n != "id" and v != before[n]}
             )
@@ -77,28 +77,30 @@ def save(table: Table, visit: SignedIn) -> Response:
                 raise InputError(f"The id {typed['id']!r} is taken. Choose another.")
             site.import_(table, [typed])
         key = key or typed["id"]
-        if image is not None or visit.text("remove_image"):
+        if image is not None or console.text("remove_image"):
             site.image(key, image)
     except InputError as error:
         about_a_row = re.findall(r"column (.*)", str(error))
-        return _form(visit, table, typed, key, without_flags("\n".join(about_a_row) or str(error)))
-    return visit.redirect(table, done="saved")
+        return _form(
+            console, table, typed, key, without_flags("\n".join(about_a_row) or str(error))
+        )
+    return console.redirect(table, done="saved")
 
 
 @router.post("/{table}/status")
-def set_status(table: Table, visit: SignedIn) -> Response:
-    visit.site.change(table, visit.text("key"), {"status": visit.text("status")})
-    return visit.redirect(table, done="saved", q=visit.text("q"))
+def set_status(table: Table, console: SignedIn) -> Response:
+    console.site.change(table, console.text("key"), {"status": console.text("status")})
+    return console.redirect(table, done="saved", q=console.text("q"))
 
 
 def _columns(table: str) -> list[Column]:
     return [column for column in schema_named(table).columns if column.name != "image"]
 
 
-def _shown(visit: Visit, table: str) -> dict[str, str]:
+def _shown(console: ConsoleRequest, table: str) -> dict[str, str]:
     stored, zone = (
-        visit.site.get(table, visit.text("key")),
-        ZoneInfo(visit.worker.settings.time_zone),
+        console.site.get(table, console.text("key")),
+        ZoneInfo(console.worker.settings.time_zone),
     )
 
     def text(column: Column, value: Any) -> str:
@@ -112,9 +114,13 @@ def _shown(visit: Visit, table: str) -> dict[str, str]:
 
 
 def _form(
-    visit: Visit, table: str, values: dict[str, str], key: str = "", error: str | None = None
+    console: ConsoleRequest,
+    table: str,
+    values: dict[str, str],
+    key: str = "",
+    error: str | None = None,
 ) -> Response:
-    key = key or visit.text("key")
+    key = key or console.text("key")
     fields = [
         Field(
             column.name,
@@ -126,9 +132,13 @@ def _form(
         for column in _columns(table)
     ]
     before = {
-        field.name: visit.text(f"was {field.name}") if error else field.value for field in fields
+        field.name: console.text(f"was {field.name}") if error else field.value for field in fields
     }
-    image = visit.worker.desk.watch.snapshot.tables.images.get(key) if table == "ads" else None
-    return visit.page(
+    image = (
+        console.worker.ad_server.snapshots.snapshot.tables.images.get(key)
+        if table == "ads"
+        else None
+    )
+    return console.page(
         "editor", error=error, table=table, key=key, fields=fields, before=before, image=image
     )

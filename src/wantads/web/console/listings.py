@@ -5,13 +5,13 @@ from itertools import islice
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
-from wantads.campaigns.pacing import refusal
-from wantads.campaigns.terms import Delivery
-from wantads.engine.catalog import Catalog
-from wantads.foundation.times import DAY, day_at, now
+from wantads.auction.campaigns import Delivery
+from wantads.auction.pacing import refusal
+from wantads.core.times import DAY, day_at, now
+from wantads.matching.index.catalog import Catalog
 from wantads.sites.reports import report_frame
-from wantads.store.schema import ads
-from wantads.store.statements import Record
+from wantads.store.bulk_statements import Record
+from wantads.store.site_schema import ads
 from wantads.text.tokenizer import TOKENIZER
 from wantads.web.console.session import SignedIn
 from wantads.web.replies import download
@@ -23,9 +23,13 @@ _LISTED = sa.select(*ads.c["id", "title", "campaign", "status", "url"])
 
 
 @router.get("/campaigns")
-def campaigns(visit: SignedIn) -> Response:
-    visit.worker.desk.watch.follow()  # so that what was just saved shows
-    snapshot, typed, start = visit.worker.desk.watch.snapshot, visit.text("q"), visit.number("from")
+def campaigns(console: SignedIn) -> Response:
+    console.worker.ad_server.snapshots.follow()  # so that what was just saved shows
+    snapshot, typed, start = (
+        console.worker.ad_server.snapshots.snapshot,
+        console.text("q"),
+        console.number("from"),
+    )
     everyone = snapshot.tables.campaigns.values()
     found = (c for c in everyone if typed.casefold() in f"{c.id} {c.advertiser}".casefold())
     rows = []
@@ -35,36 +39,40 @@ def campaigns(visit: SignedIn) -> Response:
             (campaign, delivery, refusal(campaign, delivery, snapshot.market.now, snapshot.day))
         )
     advertisers = sorted({campaign.advertiser for campaign in everyone} - {""})
-    return visit.page(
+    return console.page(
         "campaigns",
         rows=rows[:PAGE],
         q=typed,
         start=start,
         more=len(rows) > PAGE,
         advertisers=advertisers,
-        month=day_at(now() - 30 * DAY, visit.worker.settings.time_zone).name,
+        month=day_at(now() - 30 * DAY, console.worker.settings.time_zone).name,
     )
 
 
 @router.get("/report.csv")
-def advertisers_report(visit: SignedIn) -> Response:
-    from wantads.tables.writer import csv_of
+def advertisers_report(console: SignedIn) -> Response:
+    from wantads.tables.table_writer import csv_of
 
     by = ["day", "campaign", "ad"]
-    rows = visit.site.report(
-        by, from_=visit.text("from"), to=visit.text("to"), advertiser=visit.text("advertiser")
+    rows = console.site.report(
+        by, from_=console.text("from"), to=console.text("to"), advertiser=console.text("advertiser")
     )
     return download(csv_of(report_frame(rows, by)), "report.csv", "text/csv")
 
 
 @router.get("/ads")
-def ads_list(visit: SignedIn) -> Response:
-    typed, campaign, start = visit.text("q")[:200], visit.text("campaign"), visit.number("from")
-    with visit.site.home.database.reading() as connection:
+def ads_list(console: SignedIn) -> Response:
+    typed, campaign, start = (
+        console.text("q")[:200],
+        console.text("campaign"),
+        console.number("from"),
+    )
+    with console.site.storage.database.reading() as connection:
         if typed:
-            rows = _search(connection, visit.worker.desk.watch.snapshot.stock.catalog, typed)[
-                start:
-            ]
+            rows = _search(
+                connection, console.worker.ad_server.snapshots.snapshot.stock.catalog, typed
+            )[start:]
         else:
             listed = _LISTED.where(ads.c.campaign == campaign) if campaign else _LISTED
             rows = list(
@@ -72,7 +80,7 @@ def ads_list(visit: SignedIn) -> Response:
                     listed.order_by(ads.c.changed.desc()).offset(start).limit(PAGE + 1)
                 )
             )
-    return visit.page(
+    return console.page(
         "ads", rows=rows[:PAGE], q=typed, campaign=campaign, start=start, more=len(rows) > PAGE
     )
 

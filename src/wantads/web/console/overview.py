@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
-from wantads.foundation.times import DAY, HOUR, day_at, now
+from wantads.core.times import DAY, HOUR, day_at, now
 from wantads.sites import reports
+from wantads.store.bulk_statements import integer_sum
 from wantads.store.ledger_schema import campaign_days
-from wantads.store.statements import total
 from wantads.web.console.session import SignedIn
 
 router = APIRouter()
@@ -45,15 +45,15 @@ _MEASURES: dict[str, tuple[Callable[[Figures], Any], str]] = {
 
 
 @router.get("/")
-def overview(visit: SignedIn) -> Response:
-    home, zone = visit.site.home, visit.worker.settings.time_zone
-    span = min(max(visit.number("days", 30), 1), 366)
+def overview(console: SignedIn) -> Response:
+    storage, zone = console.site.storage, console.worker.settings.time_zone
+    span = min(max(console.number("days", 30), 1), 366)
     noon = day_at(now(), zone).start + 12 * HOUR
     days = [day_at(noon - age * DAY, zone) for age in reversed(range(span))]
-    counted = reports.daily_tallies(home, (days[0], None))
-    sums = (total(campaign_days.c[name]) for name in ("views", "clicks", "spend"))
+    counted = reports.daily_tallies(storage, (days[0], None))
+    sums = (integer_sum(campaign_days.c[name]) for name in ("views", "clicks", "spend"))
     query = sa.select(campaign_days.c.day, *sums).where(campaign_days.c.day >= days[0].name)
-    with home.ledger.reading() as connection:
+    with storage.ledger.reading() as connection:
         served = {
             day: rest for day, *rest in connection.execute(query.group_by(campaign_days.c.day))
         }
@@ -63,13 +63,15 @@ def overview(visit: SignedIn) -> Response:
         )
         for name, *_ in days
     }
-    return visit.page(
+    return console.page(
         "overview",
         span=span,
         spans=SPANS,
         charts=[_chart(title, by_day) for title in _MEASURES],
         invalid=reports.invalid_by_reason(counted),
-        risks=reports.campaigns_at_risk(home, visit.worker.desk.watch.snapshot.tables.campaigns),
+        risks=reports.campaigns_at_risk(
+            storage, console.worker.ad_server.snapshots.snapshot.tables.campaigns
+        ),
     )
 
 

@@ -9,15 +9,15 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
-from wantads.foundation.errors import InputError
-from wantads.reading.pages import read_pages
-from wantads.serving.messages import DecisionRequest
-from wantads.store import briefs
-from wantads.store.posts import ACTIVE, OF_THIS_TEXT
-from wantads.store.schema import posts, readings
-from wantads.tables.pages import Page, prepare
-from wantads.text.addresses import address_of
-from wantads.web.console.session import SignedIn, Visit
+from wantads.core.errors import InputError
+from wantads.reading.page_reader import read_pages
+from wantads.serving.decision_messages import DecisionRequest
+from wantads.store import page_records
+from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT
+from wantads.store.site_schema import posts, readings
+from wantads.text.page import Page, plain_page
+from wantads.text.urls import canonical_url
+from wantads.web.console.session import ConsoleRequest, SignedIn
 
 router = APIRouter()
 METHODS = {"best": "Default", "bcca": "BCCA", "pca": "PCA"}
@@ -26,21 +26,21 @@ _OFFERED = 25
 
 
 @router.api_route("/playground", methods=["GET", "POST"])
-def playground(visit: SignedIn) -> Response:
-    typed = {name: visit.text(name) for name in _FIELDS}
+def playground(console: SignedIn) -> Response:
+    typed = {name: console.text(name) for name in _FIELDS}
     newest = sa.select(posts.c.id, posts.c.title).where(ACTIVE).order_by(posts.c.changed.desc())
-    with visit.site.home.database.reading() as connection:
+    with console.site.storage.database.reading() as connection:
         offered = connection.execute(newest.limit(_OFFERED)).all()
     shown: dict[str, Any] = {"typed": typed, "offered": offered, "decisions": None, "sentences": []}
     try:
         if typed["text"] or typed["post"]:
-            shown |= _results(visit, typed)
+            shown |= _results(console, typed)
     except InputError as error:
-        return visit.page("playground", error=str(error), **shown)
-    return visit.page("playground", **shown)
+        return console.page("playground", error=str(error), **shown)
+    return console.page("playground", **shown)
 
 
-def _results(visit: Visit, typed: dict[str, str]) -> dict[str, Any]:
+def _results(console: ConsoleRequest, typed: dict[str, str]) -> dict[str, Any]:
     page = (
         {"text": typed["text"]}
         if typed["text"]
@@ -54,24 +54,25 @@ def _results(visit: Visit, typed: dict[str, str]) -> dict[str, Any]:
         explain=True,
     )
     decisions = {
-        label: visit.worker.desk.decide(asked, "", method=name) for name, label in METHODS.items()
+        label: console.worker.ad_server.decide(asked, "", method=name)
+        for name, label in METHODS.items()
     }
     sentences = (
-        _sentences_of(typed["text"]) if typed["text"] else _stored_sentences(visit, typed["post"])
+        _sentences_of(typed["text"]) if typed["text"] else _stored_sentences(console, typed["post"])
     )
     return {"decisions": decisions, "sentences": [list(_marked(each)) for each in sentences]}
 
 
 @lru_cache(maxsize=8)
 def _sentences_of(text: str) -> Any:
-    return read_pages([prepare(Page(text))])[0].reading.to_dict()["sentences"]
+    return read_pages([plain_page(Page(text))])[0].reading.to_dict()["sentences"]
 
 
-def _stored_sentences(visit: Visit, name: str) -> Any:
+def _stored_sentences(console: ConsoleRequest, name: str) -> Any:
     query = sa.select(readings.c.reading).where(OF_THIS_TEXT, ACTIVE)
-    with visit.site.home.database.reading() as connection:
+    with console.site.storage.database.reading() as connection:
         found = connection.scalar(query.where(posts.c.id == name)) or connection.scalar(
-            query.where(posts.c.id == briefs.post_at(connection, address_of(name)))
+            query.where(posts.c.id == page_records.post_at(connection, canonical_url(name)))
         )
     return json.loads(found)["sentences"] if found else []
 

@@ -13,14 +13,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.responses import FileResponse, RedirectResponse
 
-from wantads.demo.community import DEMO
-from wantads.foundation.errors import InputError
-from wantads.foundation.times import HOUR, SECOND, now
+from wantads.core.errors import InputError
+from wantads.core.times import HOUR, SECOND, now
+from wantads.python_api.site import Site
 from wantads.serving.visitors import household
-from wantads.site import Site
 from wantads.store import passwords
-from wantads.store.access import digest_of, fact, set_fact
-from wantads.store.schema import facts
+from wantads.store.api_keys import hash_token, set_site_value, site_value
+from wantads.store.site_schema import facts
+from wantads.web.demo.sample_community import DEMO
 from wantads.web.rendering import STATIC, link, page
 from wantads.web.worker import Limit, Worker, worker_of
 
@@ -38,7 +38,7 @@ _NOTICES = {
 
 
 @dataclass(frozen=True)
-class Visit:
+class ConsoleRequest:
     request: Request
     worker: Worker
     facts: dict[str, str]
@@ -89,16 +89,16 @@ def refuse_other_sites(request: Request) -> None:
 
 
 def _facts(site: Site) -> dict[str, str]:
-    with site.home.database.reading() as connection:
+    with site.storage.database.reading() as connection:
         return dict(connection.execute(facts.select()).all())
 
 
 def _signing_key(known: dict[str, str]) -> str:
     """It changes with the password, which ends every session."""
-    return digest_of(f"{known['link secret']} {known.get('password')}")
+    return hash_token(f"{known['link secret']} {known.get('password')}")
 
 
-async def _let_in(request: Request) -> Visit:
+async def _let_in(request: Request) -> ConsoleRequest:
     worker = worker_of(request)
     known = await run_in_threadpool(_facts, worker.site)
     try:
@@ -115,10 +115,10 @@ async def _let_in(request: Request) -> Visit:
             str(form.get("csrf")).encode(errors="replace"), session["csrf"].encode()
         ):
             raise HTTPException(403, "This form is out of date. Load its page again.")
-    return Visit(request, worker, known, session, form)
+    return ConsoleRequest(request, worker, known, session, form)
 
 
-SignedIn = Annotated[Visit, Depends(_let_in)]
+SignedIn = Annotated[ConsoleRequest, Depends(_let_in)]
 
 
 @router.get("/style.css")
@@ -161,13 +161,13 @@ async def log_in(request: Request) -> Response:
 
 
 @router.post("/logout")
-def log_out(visit: SignedIn) -> Response:
-    with visit.site.home.database.writing() as connection:
-        ended = json.loads(fact(connection, _SIGNED_OUT) or "{}") | {
-            visit.session["csrf"]: visit.session["exp"]
+def log_out(console: SignedIn) -> Response:
+    with console.site.storage.database.writing() as connection:
+        ended = json.loads(site_value(connection, _SIGNED_OUT) or "{}") | {
+            console.session["csrf"]: console.session["exp"]
         }
         current = {name: expiry for name, expiry in ended.items() if expiry * SECOND > now()}
-        set_fact(connection, _SIGNED_OUT, json.dumps(current))
-    reply = visit.redirect("login")
+        set_site_value(connection, _SIGNED_OUT, json.dumps(current))
+    reply = console.redirect("login")
     reply.delete_cookie(_COOKIE, "/console")
     return reply

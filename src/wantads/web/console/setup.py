@@ -5,18 +5,18 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from wantads.foundation.errors import InputError
-from wantads.foundation.saved import plain_fields
-from wantads.foundation.settings import change_settings
-from wantads.foundation.times import now
-from wantads.reading.neural import READER_VERSION
-from wantads.serving.keeper import TRAINING_ASKED, TRAINING_FAILED
-from wantads.sites.models import is_training
-from wantads.sites.status import model_state
-from wantads.store import models
-from wantads.store.access import Key, set_fact
-from wantads.store.posts import count_due
-from wantads.web.console.session import SignedIn, Visit
+from wantads.core.errors import InputError
+from wantads.core.saved_arrays import plain_fields
+from wantads.core.settings import change_settings
+from wantads.core.times import now
+from wantads.reading.sentence_network import READER_VERSION
+from wantads.serving.background_jobs import TRAINING_ASKED, TRAINING_FAILED
+from wantads.sites.site_status import model_state
+from wantads.sites.site_training import is_training
+from wantads.store import model_folders
+from wantads.store.api_keys import Key, set_site_value
+from wantads.store.post_readings import count_due
+from wantads.web.console.session import ConsoleRequest, SignedIn
 
 router = APIRouter()
 SCHEDULES = {
@@ -29,55 +29,55 @@ SCHEDULES = {
 
 
 @router.get("/setup")
-def setup(visit: SignedIn) -> Response:
-    return _page(visit)
+def setup(console: SignedIn) -> Response:
+    return _page(console)
 
 
 @router.post("/keys")
-def create_key(visit: SignedIn) -> Response:
-    return _page(visit, visit.site.create_key(visit.text("name")))
+def create_key(console: SignedIn) -> Response:
+    return _page(console, console.site.create_key(console.text("name")))
 
 
 @router.post("/keys/revoke")
-def revoke_key(visit: SignedIn) -> Response:
-    visit.site.revoke_key(visit.text("key"))
-    return visit.redirect("setup", done="revoked")
+def revoke_key(console: SignedIn) -> Response:
+    console.site.revoke_key(console.text("key"))
+    return console.redirect("setup", done="revoked")
 
 
 @router.post("/train")
-def train(visit: SignedIn) -> Response:
-    if not len(visit.worker.desk.watch.snapshot.stock.catalog.inventory):
+def train(console: SignedIn) -> Response:
+    if not len(console.worker.ad_server.snapshots.snapshot.stock.catalog.inventory):
         raise InputError("There is nothing to train on yet. Add some ads first.")
-    with visit.site.home.database.writing() as connection:
-        set_fact(connection, TRAINING_ASKED, str(now()))
-    return visit.redirect("setup", done="training")
+    with console.site.storage.database.writing() as connection:
+        set_site_value(connection, TRAINING_ASKED, str(now()))
+    return console.redirect("setup", done="training")
 
 
 @router.post("/schedule")
-def schedule(visit: SignedIn) -> Response:
-    typed = visit.text("hours")
+def schedule(console: SignedIn) -> Response:
+    typed = console.text("hours")
     hours = float(typed) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", typed) else typed
-    change_settings(visit.site.home.settings_file, train_every_hours=hours)
-    return visit.redirect("setup", done="saved")
+    change_settings(console.site.storage.settings_file, train_every_hours=hours)
+    return console.redirect("setup", done="saved")
 
 
-def _page(visit: Visit, new_key: Key | None = None) -> Response:
-    home = visit.site.home
-    folder, hours = models.current_model(home.folder), home.settings.train_every_hours
-    with home.database.reading() as connection:
+def _page(console: ConsoleRequest, new_key: Key | None = None) -> Response:
+    storage = console.site.storage
+    folder, hours = model_folders.current_model(storage.folder), storage.settings.train_every_hours
+    with storage.database.reading() as connection:
         model: dict[str, Any] = {
-            "state": model_state(connection, models.trained_at(home.folder)),
+            "state": model_state(connection, model_folders.trained_at(storage.folder)),
             "unread": count_due(connection, READER_VERSION),
-            "saved": models.saved_at(home.folder),
+            "saved": model_folders.saved_at(storage.folder),
             "training": plain_fields(folder)["training"] if folder else None,
-            "is_training": is_training(home),
-            "failure": visit.facts.get(TRAINING_FAILED),
+            "is_training": is_training(storage),
+            "failure": console.facts.get(TRAINING_FAILED),
         }
-    return visit.page(
+    return console.page(
         "setup",
-        base_url=visit.worker.base_url(visit.request),
-        secret=visit.facts["token secret"],
-        keys=visit.site.list_keys(),
+        base_url=console.worker.base_url(console.request),
+        secret=console.facts["token secret"],
+        keys=console.site.list_keys(),
         new_key=new_key,
         model=model,
         hours=hours,

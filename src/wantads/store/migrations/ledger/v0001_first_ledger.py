@@ -5,7 +5,7 @@ from typing import Any
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary
 
-from wantads.store.columns import RowNumber, Text, columns, key, required
+from wantads.store.column_types import RowNumber, Text, columns, key, required
 
 revision = "0001"
 down_revision = None

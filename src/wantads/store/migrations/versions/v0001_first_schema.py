@@ -5,7 +5,7 @@ from typing import Any
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Double
 
-from wantads.store.columns import Text, columns
+from wantads.store.column_types import Text, columns
 
 revision = "0001"
 down_revision = None

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Integer, LargeBinary
 
-from wantads.store.columns import Text, columns, key, required
-from wantads.text.addresses import address_of
+from wantads.store.column_types import Text, columns, key, required
+from wantads.text.urls import canonical_url
 
 revision = "0002"
 down_revision = "0001"
@@ -21,7 +21,9 @@ def upgrade() -> None:
     urls = connection.execute(sa.text("SELECT id, url FROM posts WHERE url IS NOT NULL")).all()
     if urls:
         update = sa.text("UPDATE posts SET address = :address WHERE id = :id")
-        connection.execute(update, [{"id": key, "address": address_of(url)} for key, url in urls])
+        connection.execute(
+            update, [{"id": key, "address": canonical_url(url)} for key, url in urls]
+        )
     op.drop_index("posts_by_url")
     op.create_index("posts_by_address", "posts", ["address"])
     for table in ("posts", "members"):

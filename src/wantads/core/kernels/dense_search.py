@@ -1,0 +1,99 @@
+"""Dense vectors: the nearest by a scan of sign bits and int8 rescoring, and exact pairs."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from wantads.core.arrays import Array, Floats, Mask, Rows
+from wantads.core.kernels.jit import kernel
+from wantads.core.kernels.top_k import NOTHING, finish, new_buffer, new_results, offer, offer_all
+
+WORDS = 6  # 384 dimensions; a constant lets the compiler unroll the scan
+PLANES = 3  # bits that a query keeps of each dimension
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _ones(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return word(word), generate
+
+
+@kernel
+def _query_planes(query: Floats) -> Array:
+    """The query on a grid symmetric about zero, one row of bits for each binary digit."""
+    levels = 1 << PLANES
+    step = 0.586 * np.sqrt((query * query).mean()) + 1e-12  # least squared error for a Gaussian
+    planes = np.zeros((PLANES, WORDS), np.uint64)
+    for i in range(len(query)):
+        level = min(max(int(np.floor(query[i] / step)) + levels // 2, 0), levels - 1)
+        for plane in range(PLANES):
+            planes[plane, i // 64] |= np.uint64((level >> plane) & 1) << np.uint64(i % 64)
+    return planes
+
+
+@kernel
+def _estimate(estimates: Floats, query: Floats, signs: Array, allowed: Mask) -> None:
+    planes = _query_planes(query)
+    for row in range(len(estimates)):
+        distance = np.uint64(0)
+        for word in range(WORDS):
+            for plane in range(PLANES):
+                distance += _ones(signs[word, row] ^ planes[plane, word]) << np.uint64(plane)
+        estimates[row] = -np.float32(np.int32(distance)) if allowed[row] else NOTHING
+
+
+@kernel
+def nearest(
+    queries: Floats, signs: Array, codes: Array, scales: Floats, allowed: Mask, k: int, kept: int
+) -> tuple[Rows, Floats]:
+    """The `k` best allowed rows for each query, out of the `kept` that the signs rank highest."""
+    best, scores = new_results(len(queries), k)
+    shortlists, rough_scores = new_results(len(queries), kept)
+    rough, exact = new_buffer(kept), new_buffer(k)
+    estimates = np.empty(len(codes), np.float32)
+    for i in range(len(queries)):
+        query = queries[i]
+        _estimate(estimates, query, signs, allowed)
+        offer_all(rough, estimates)
+        finish(rough, shortlists[i], rough_scores[i])
+        for row in shortlists[i]:
+            if row >= 0:
+                offer(exact, row, _dot(query, codes[row]) * scales[row])
+        finish(exact, best[i], scores[i])
+    return best, scores
+
+
+@kernel
+def dots_at(left: Floats, right: Floats, rows: Rows) -> Floats:
+    """Each left vector's products with its own list of right ones, and 0 for a row of -1."""
+    found = np.zeros(rows.shape, np.float32)
+    for i in range(len(rows)):
+        for j in range(rows.shape[1]):
+            if rows[i, j] >= 0:
+                found[i, j] = _dot(left[i], right[rows[i, j]])
+    return found
+
+
+@kernel
+def squared_distances_at(vectors: Floats, own: Rows, others: Rows) -> Array:
+    """In double precision, and infinite for a row of -1."""
+    found = np.full(others.shape, np.inf)
+    for i in range(len(own)):
+        for j in range(others.shape[1]):
+            if others[i, j] >= 0:
+                first, second, total = vectors[own[i]], vectors[others[i, j]], 0.0
+                for axis in range(len(first)):
+                    total += (np.float64(first[axis]) - np.float64(second[axis])) ** 2
+                found[i, j] = total
+    return found
+
+
+@kernel
+def _dot(query: Floats, code: Array) -> np.float32:
+    total = np.float32(0)
+    for i in range(len(code)):
+        total += query[i] * np.float32(code[i])
+    return total

@@ -1,1 +1,0 @@
-"""Puts reading, matching and filtering together, and keeps their slow work on disk."""

@@ -1,0 +1,170 @@
+"""Table 3 of the blogger paper, for any judged pages, with baselines and an ablation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from wantads.auction.page_matching import Engine
+from wantads.core.arrays import Array, Mask
+from wantads.core.parallel import progress
+from wantads.evaluation import baselines, plots
+from wantads.evaluation.judged_pages import Judged, Judgments
+from wantads.evaluation.measures import bootstrap_mean
+from wantads.evaluation.report import Report, Row, Section
+from wantads.matching.match_options import MatchOptions
+from wantads.matching.profiles import stated_profile
+from wantads.reading.page_reader import ReadPage
+from wantads.reading.readers import read_in_batches
+
+MEASURES = ("welcome", "first_welcome", "ruled_out", "any_ad")
+_PAPERS = ("bcca", "pca")
+_TABLE_3 = (
+    "Welcome is the share of the top {top} places that hold an ad which the author would welcome; "
+    "an empty place is a miss. It stands for the paper's click-through rate, and covers the pages "
+    "that welcome some ad. Ruled out is the share of pages with something ruled out that show it. "
+    "Intervals are 95%, by the bootstrap over pages. BM25 and the encoder have no guard."
+)
+_ABLATION = (
+    "The paper's methods with each expansion alone, and with the sensitive-page guard off, as "
+    "in the paper. Gain is the paired difference in welcome from no expansion."
+)
+
+
+@dataclass(frozen=True)
+class _Run:
+    engine: Engine
+    judgments: Judgments
+    pages: list[ReadPage]
+    options: MatchOptions
+
+    def method(self, options: MatchOptions, guard: bool = True) -> dict[str, Array]:
+        pages = self.pages
+        if not guard:
+            pages = [
+                replace(page, reading=replace(page.reading, sensitive=False)) for page in pages
+            ]
+        profiles = [stated_profile(judged.profile) for judged in self.judgments.pages]
+        found = self.engine.match_read(pages, profiles, self.engine.method(options), options.top)
+        return self.measured([[ad.id for ad in matches.ads] for matches in found])
+
+    def baseline(self, rows: Sequence[Array]) -> dict[str, Array]:
+        return self.measured([[self.engine.inventory[row].id for row in each] for each in rows])
+
+    def measured(self, shown: list[list[str]]) -> dict[str, Array]:
+        """Each measure by page, NaN where it doesn't apply."""
+        by_page = []
+        for judged, ids in zip(self.judgments.pages, shown, strict=True):
+            names = [self.judgments.names[key] for key in ids]
+            welcome = [bool(each & judged.good) for each in names]
+            annoying = any(each & judged.bad for each in names)
+            by_page.append(
+                (
+                    sum(welcome) / self.options.top if judged.good else np.nan,
+                    any(welcome[:1]) if judged.good else np.nan,
+                    annoying if judged.bad and judged.kind != "sensitive" else np.nan,
+                    bool(ids),
+                )
+            )
+        return dict(zip(MEASURES, np.array(by_page, float).T, strict=True))
+
+
+def evaluate_matching(engine: Engine, judgments: Judgments, options: MatchOptions) -> Report:
+    """`options` give the top and the paper's settings; their method is ignored."""
+    batches = read_in_batches((judged.page for judged in judgments.pages), options.allow_languages)
+    run = _Run(engine, judgments, list(chain.from_iterable(batches)), options)
+    texts, inventory = [page.text for page in run.pages], engine.inventory
+    results = {"best": run.method(MatchOptions(options.top))}
+    results |= {name: run.method(replace(options, method=name)) for name in _PAPERS}  # type: ignore[arg-type]
+    results["bm25"] = run.baseline(baselines.bm25(texts, inventory, options.top))
+    results["encoder"] = run.baseline(
+        baselines.cosine(texts, inventory, options.top, engine.resources.encoder)
+    )
+    groups = dict(_groups(judgments.pages))
+    table = [
+        {"pages": group, "count": int(chosen.sum()), "method": method}
+        | {measure: bootstrap_mean(values[chosen]) for measure, values in measured.items()}
+        for group, chosen in groups.items()
+        for method, measured in results.items()
+    ]
+    ablation = list(_ablation(run, groups["all"]))
+    sections = [
+        Section(
+            "Table 3: matching by kind of page",
+            _TABLE_3.format(top=options.top),
+            table,
+            partial(_plot, table),
+        ),
+        Section("Term expansion", _ABLATION, ablation, partial(_plot_ablation, ablation)),
+    ]
+    return Report("Matching", list(_verdict(results, groups)), sections)
+
+
+def _groups(pages: list[Judged]) -> Iterator[tuple[str, Mask]]:
+    sets, kinds = np.array([p.page_set for p in pages]), np.array([p.kind for p in pages])
+    yield "all", sets == "pages"
+    for kind in sorted(set(kinds[sets == "pages"]) - {"", "all"}):
+        yield str(kind), (sets == "pages") & (kinds == kind)
+    if (sets != "pages").any():
+        yield "ruled-out set", sets != "pages"
+
+
+def _ablation(run: _Run, chosen: Mask) -> Iterator[Row]:
+    every = run.options.expansions
+    choices: dict[str, list[str]] = (
+        {"none": []} | {name: [name] for name in every} | ({"all": every} if every[1:] else {})
+    )
+    with progress("Ablating", 2 * len(choices)) as advance:
+        for method in _PAPERS:
+            welcome: dict[str, Array] = {}
+            for name, expand in choices.items():
+                options = replace(run.options, method=method, expand=expand)  # type: ignore[arg-type]
+                measured = run.method(options, guard=False)
+                welcome[name] = measured["welcome"][chosen]
+                yield {
+                    "method": method,
+                    "expansion": name,
+                    "welcome": bootstrap_mean(welcome[name]),
+                    "first_welcome": bootstrap_mean(measured["first_welcome"][chosen]),
+                    "gain": bootstrap_mean(welcome[name] - welcome["none"]) if expand else None,
+                }
+                advance(1)
+
+
+def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> Iterator[str]:
+    def compared(first: str, second: str, group: str) -> Iterator[str]:
+        a, b = (results[name]["welcome"][groups[group]] for name in (first, second))
+        if lead := bootstrap_mean(a - b):
+            yield (
+                f"On {group} pages, {first} {lead.verb} {second}: {np.nanmean(a):.0%} of places "
+                f"hold a welcome ad, against {np.nanmean(b):.0%} (the 95% interval of "
+                f"the difference is {lead.low:+.1%} to {lead.high:+.1%})."
+            )
+
+    others = [name for name in results if name != "best"]
+    runner_up = max(others, key=lambda name: np.nansum(results[name]["welcome"][groups["all"]]))
+    yield from compared("best", runner_up, "all")
+    for group in ("all", "intention", "positive", "ruled-out set"):
+        if group in groups:
+            yield from compared("bcca", "pca", group)
+
+
+def _plot(rows: list[Row]) -> str:
+    groups = dict.fromkeys(row["pages"] for row in rows if row["welcome"])
+    return plots.bars(
+        {
+            f"welcome, {g}": {r["method"]: r["welcome"] for r in rows if r["pages"] == g}
+            for g in list(groups)[:6]
+        }
+    )
+
+
+def _plot_ablation(rows: list[Row]) -> str:
+    return plots.bars(
+        {
+            f"welcome, {m}": {r["expansion"]: r["welcome"] for r in rows if r["method"] == m}
+            for m in _PAPERS
+        }
+    )

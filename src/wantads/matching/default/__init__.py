@@ -1,0 +1,1 @@
+"""The default matching method: a learned model of which ads an author would welcome."""

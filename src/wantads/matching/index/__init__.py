@@ -1,0 +1,1 @@
+"""The ads as they are searched: their columns, vectors and terms."""

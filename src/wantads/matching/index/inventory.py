@@ -1,0 +1,119 @@
+"""The ads that can be matched: a large base, a small tail of newer ads, and a live mask.
+
+The base is memory-mapped and shared between processes. A change makes a new inventory around
+the same base, so that a request in flight keeps the one that it started with.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from wantads.core.arrays import Floats, Mask, Rows, read_only
+from wantads.matching.index.ad_columns import Ad, AdColumns
+from wantads.matching.index.query_likelihood import LexicalIndex
+from wantads.matching.index.vector_index import VectorIndex
+
+Embed = Callable[[Sequence[str]], VectorIndex]
+
+
+@dataclass(frozen=True)
+class Segment:
+    ads: AdColumns
+    vectors: VectorIndex
+    words: LexicalIndex
+
+    @classmethod
+    def of(cls, ads: Sequence[Ad], embed: Embed) -> Self:
+        vectors = embed([ad.gist for ad in ads])
+        return cls(AdColumns.of(ads), vectors, LexicalIndex.of([ad.text for ad in ads]))
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """A row is a position in the base followed by the tail."""
+
+    base: Segment
+    tail: Segment
+    live: Mask
+
+    @classmethod
+    def of(cls, base: Segment) -> Self:
+        nothing = base.vectors.take(np.empty(0, np.int64))
+        tail = Segment.of([], lambda _: nothing)
+        return cls(base, tail, read_only(np.ones(len(base.ads), bool)))
+
+    def updated(self, ads: Sequence[Ad], removed: Iterable[str], embed: Embed) -> Self:
+        """With `ads` added or replaced by id, and the `removed` ids gone."""
+        newest = {ad.id: ad for ad in ads}
+        gone = {*removed, *newest}
+        live = self.live[: len(self.base.ads)].copy()
+        if gone:
+            live &= np.fromiter((key not in gone for key in self.base.ads.id), bool, len(live))
+        tail = [*(ad for ad in self.tail.ads if ad.id not in gone), *newest.values()]
+        live = np.concatenate([live, np.ones(len(tail), bool)])
+        return type(self)(self.base, Segment.of(tail, embed), read_only(live))
+
+    @property
+    def needs_compaction(self) -> bool:
+        churn = len(self.tail.ads) + len(self.live) - len(self)
+        return churn > max(1000, len(self.base.ads) // 20)
+
+    def compacted(self) -> Segment:
+        """A new base that holds just the live ads. Nothing is embedded or tokenized again."""
+        rows = np.flatnonzero(self.live)
+        ads = [
+            ad for ad, live in zip([*self.base.ads, *self.tail.ads], self.live, strict=True) if live
+        ]
+        vectors = VectorIndex.joined([self.base.vectors, self.tail.vectors]).take(rows)
+        return Segment(AdColumns.of(ads), vectors, self.base.words.edited(rows, self.tail.words))
+
+    def __len__(self) -> int:
+        return int(self.live.sum())
+
+    def __getitem__(self, row: int) -> Ad:
+        size = len(self.base.ads)
+        return self.base.ads[row] if row < size else self.tail.ads[row - size]
+
+    @cached_property
+    def sensitive_ok(self) -> Mask:
+        return read_only(
+            self.live & np.concatenate([s.ads.sensitive_ok for s in (self.base, self.tail)])
+        )
+
+    @cached_property
+    def has_keywords(self) -> Mask:
+        return np.concatenate([np.diff(s.ads.keywords.starts) > 0 for s in (self.base, self.tail)])
+
+    @cached_property
+    def words(self) -> LexicalIndex:
+        """One index over both parts, since a term's weight depends on every live ad."""
+        if self.live.all() and not len(self.tail.ads):
+            return self.base.words
+        sources = np.where(self.live, np.arange(len(self.live)), -1)
+        return self.base.words.edited(sources, self.tail.words)
+
+    def vectors(self, rows: Rows) -> Floats:
+        size = len(self.base.ads)
+        vectors = np.empty((len(rows), self.base.vectors.codes.shape[1]), np.float32)
+        vectors[rows < size] = self.base.vectors.vectors(rows[rows < size])
+        vectors[rows >= size] = self.tail.vectors.vectors(rows[rows >= size] - size)
+        return vectors
+
+    def vector(self, row: int) -> Floats:
+        size = len(self.base.ads)
+        index, place = (self.base.vectors, row) if row < size else (self.tail.vectors, row - size)
+        return np.asarray(index.codes[place] * index.scales[place])
+
+    def nearest(self, queries: Floats, k: int, allowed: Mask) -> Rows:
+        """Each query's `k` nearest allowed rows, padded with -1."""
+        size = len(self.base.ads)
+        rows, scores = self.base.vectors.candidates(queries, k, allowed[:size])
+        if not len(self.tail.ads):
+            return rows
+        more, more_scores = self.tail.vectors.candidates(queries, k, allowed[size:])
+        rows = np.hstack([rows, np.where(more < 0, -1, more + size)])
+        order = np.argsort(-np.hstack([scores, more_scores]), axis=1, kind="stable")[:, :k]
+        return np.take_along_axis(rows, order, axis=1)

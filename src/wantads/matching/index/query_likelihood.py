@@ -1,0 +1,139 @@
+r"""Query likelihood with Dirichlet smoothing (blogger paper, section 2.4).
+
+Up to a term that is the same for every ad, log P(query | ad) is
+
+    sum over the query's terms t of  log(1 + count(t, ad) / (mu P(t)))  +  log(mu / (mu + |ad|))
+
+where P(t) is t's share of all terms in the inventory. Terms that no ad holds are left out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from wantads.core.arrays import Array, Floats, Mask, Rows, read_only, starts_of
+from wantads.core.kernels import scratch_space
+from wantads.core.kernels.postings import COUNT_BITS, runs_of_terms
+from wantads.core.kernels.sparse_product import (
+    ALL_ONES,
+    NO_ROWS,
+    Csr,
+    Offsets,
+    add_rows,
+    product_top_k,
+    sums_at,
+)
+from wantads.text.tokenizer import TOKENIZER, TermKeys
+
+MU = 100.0  # ads are a few dozen terms long, so the usual 2,000 would drown them
+_MOST_COUNTED = (1 << int(COUNT_BITS)) - 1
+
+
+@dataclass(frozen=True)
+class LexicalIndex:
+    """Postings by run: the ads that hold one term equally often, and so share one weight."""
+
+    run_keys: Array
+    run_weights: Floats
+    starts: Rows
+    rows: Array
+    lengths: Rows
+    offsets: Floats
+    by_offset: Rows
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        starts, keys = TOKENIZER.keys(texts)
+        lengths = np.diff(starts)
+        rows = np.repeat(np.arange(len(texts), dtype=np.uint32), lengths)
+        order = np.argsort(keys, kind="stable")
+        keys, rows = keys[order], rows[order]
+        firsts = _firsts(keys, rows)
+        counts = np.minimum(np.diff(firsts, append=len(keys)), _MOST_COUNTED)
+        return cls._from_entries(keys[firsts] | counts.astype(np.uint64), rows[firsts], lengths)
+
+    def edited(self, sources: Rows, added: Self) -> Self:
+        """The index whose row i is row ``sources[i]`` of this one's rows followed by `added`'s.
+
+        A source of -1 leaves a gap. The weights are those of the rows that remain, so the result
+        doesn't depend on the order in which ads came and went.
+        """
+        size = len(self.lengths)
+        new_row = np.full(size + len(added.lengths) + 1, -1)
+        new_row[sources] = np.arange(len(sources))
+        rows = new_row[np.concatenate([self.rows, added.rows + size])]
+        keys = np.concatenate([np.repeat(i.run_keys, np.diff(i.starts)) for i in (self, added)])
+        lengths = np.concatenate([self.lengths, added.lengths, [0]])[sources]
+        return self._from_entries(keys[rows >= 0], rows[rows >= 0].astype(np.uint32), lengths)
+
+    @classmethod
+    def _from_entries(cls, keys: Array, rows: Array, lengths: Rows) -> Self:
+        order = np.argsort(keys, kind="stable")  # nearly sorted already, which makes this quick
+        keys, rows = keys[order], rows[order]
+        firsts = _firsts(keys)
+        run_keys, sizes = keys[firsts], np.diff(firsts, append=len(keys))
+        counts, terms = counts_and_terms(run_keys)
+        shares = np.bincount(terms, counts * sizes)[terms] / max(lengths.sum(), 1)
+        weights = np.log1p(counts / (MU * shares)).astype(np.float32)
+        offsets = np.log(MU / (MU + lengths)).astype(np.float32)
+        by_offset = np.argsort(lengths, kind="stable")
+        arrays = run_keys, weights, starts_of(sizes), rows, lengths, offsets, by_offset
+        return cls(*map(read_only, arrays))
+
+    def candidates(
+        self, queries: TermKeys, k: int, allowed: Mask, weights: Floats = ALL_ONES
+    ) -> tuple[Rows, Floats]:
+        """Each query's `k` likeliest ads, best first; `weights` may give one for each term."""
+        runs, lengths = self._runs(queries, weights)
+        offsets = Offsets(self.offsets, self.by_offset)
+        space = scratch_space.zeros(len(allowed))
+        return product_top_k(runs, lengths, self._postings, offsets, allowed, NO_ROWS, k, space)
+
+    def evidence(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
+        """The formula's first term alone, by query and ad: zero when they share no term."""
+        runs, _ = self._runs(queries, weights)
+        return sums_at(
+            runs,
+            self._postings,
+            np.tile(rows, (len(queries.starts) - 1, 1)),
+            scratch_space.zeros(len(self.lengths)),
+        )
+
+    def score(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
+        _, lengths = self._runs(queries, weights)
+        return self.evidence(queries, rows, weights) + np.outer(lengths, self.offsets[rows])
+
+    def holders(self, query: TermKeys) -> Mask:
+        """The ads that hold any term of one query."""
+        runs, _ = self._runs(query, ALL_ONES)
+        sums = np.zeros(len(self.lengths), np.float32)
+        add_rows(sums, runs.columns, runs.values, self._postings)
+        return sums > 0
+
+    def rarity(self, keys: Array) -> Floats:
+        """The weight of each term's lowest count; meaningless for a term that no ad holds."""
+        return np.append(self.run_weights, np.float32(0))[np.searchsorted(self.run_keys, keys)]
+
+    def _runs(self, queries: TermKeys, weights: Floats) -> tuple[Csr, Floats]:
+        return runs_of_terms(*queries, weights, self.run_keys, self.run_weights)
+
+    @property
+    def _postings(self) -> Csr:
+        return Csr(self.starts, self.rows, ALL_ONES)
+
+
+def counts_and_terms(run_keys: Array) -> tuple[Rows, Rows]:
+    """For each run, how often its ads hold the term, and the term's number."""
+    counts = (run_keys & np.uint64(_MOST_COUNTED)).astype(np.int64)
+    return counts, np.unique(run_keys >> COUNT_BITS, return_inverse=True)[1]
+
+
+def _firsts(*columns: Array) -> Rows:
+    """The positions at which any of the sorted columns changes."""
+    changed = np.zeros(len(columns[0]), bool)
+    changed[:1] = True
+    for column in columns:
+        changed[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(changed)

@@ -1,0 +1,1 @@
+"""The blogger paper's matching methods, BCCA and PCA, with their term expansion."""

@@ -1,0 +1,1 @@
+"""The blogger paper's reader: SVMs, and the weak labels that they are trained on."""

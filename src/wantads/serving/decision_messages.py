@@ -1,0 +1,106 @@
+"""What is asked of a decision, and what it answers."""
+
+import re
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationError, model_validator
+
+from wantads.auction.explanations import Explanation
+from wantads.core.errors import InputError
+from wantads.recommending.click_probability import MOST_SLOTS
+from wantads.text.page import LONGEST_TEXT
+
+_PLAIN = r"^[^\x00]*$"
+Id = Annotated[str, Field(min_length=1, max_length=500, pattern=_PLAIN)]
+Url = Annotated[str, Field(min_length=1, max_length=4000, pattern=_PLAIN)]
+Line = Annotated[str, Field(max_length=4000, pattern=_PLAIN)]
+Count = Annotated[int, Field(ge=1, le=MOST_SLOTS, description="How many slots to fill.")]
+
+
+class StrictModel(BaseModel):
+    # A misspelt field is an error: ignoring "gcp" would ignore a privacy choice.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @classmethod
+    def of(cls, **fields: Any) -> Self:
+        try:
+            return cls(**fields)
+        except ValidationError as error:
+            raise InputError(describe_invalid_field(error.errors()[0])[1]) from None
+
+
+def describe_invalid_field(error: Any) -> tuple[str, str]:
+    """The field at fault, and a message that names it."""
+    place = [str(part) for part in error["loc"] if error["type"] != "json_invalid"]
+    field = ".".join(place[place[:1] in (["body"], ["query"], ["path"]) :]) or "body"
+    field = re.sub(r"\.(constrained-str|str|bool|function-\S*)$", "", field)  # a union's first try
+    field = field[:200].encode(errors="replace").decode()
+    return field, f"{field}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+class PageRequest(StrictModel):
+    """A known post by its `id` or `url`, or any `text` with its `title` and `author`."""
+
+    id: Id | None = None
+    url: Url | None = None
+    text: Annotated[str, Field(max_length=LONGEST_TEXT)] | None = None
+    title: Line | None = None
+    author: Id | None = None
+
+    @model_validator(mode="after")
+    def _names_a_page(self) -> Self:
+        if self.text is None and (self.title or self.author or not (self.id or self.url)):
+            raise ValueError("give an id or a url, or else text, which may have a title and author")
+        return self
+
+
+class Visitor(StrictModel):
+    """The browser, signed in or not."""
+
+    id: Id | None = Field(
+        default=None, description="Any stable, opaque name. Stored only as a hash."
+    )
+    ip: IPvAnyAddress | None = Field(default=None, description="Stored only as a salted hash.")
+    user_agent: Line | None = None
+    gpc: bool | None = Field(default=None, description="True if it sent Sec-GPC: 1.")
+    consent: bool | None = Field(default=None, description="False for ads from the page alone.")
+
+
+class DecisionRequest(StrictModel):
+    page: PageRequest | None = None
+    viewer: Id | None = Field(default=None, description="The signed-in member.")
+    visitor: Visitor | None = None
+    count: Count = 1
+    explain: bool = Field(default=False, description="Say why each ad won.")
+    why_not: Id | None = Field(default=None, description="An ad's id: say why it didn't run.")
+    preview: bool | None = Field(
+        default=None,
+        description="Count and bill nothing. By default, true with explain or why_not.",
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class ServedAd:
+    id: str
+    title: str
+    description: str
+    advertiser: str
+    paid_by: str
+    view_url: str
+    click_url: str
+    why: str
+    image_url: str | None = None
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    ads: list[ServedAd]
+    preview: bool = False
+    method: str = "best"
+    note: str | None = None
+    why_not: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,130 @@
+"""Starts the workers, and runs the jobs beside them."""
+
+import logging
+import os
+import socket
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from http.client import HTTPConnection, HTTPException
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from wantads.core.errors import InputError
+from wantads.core.files import PathLike
+from wantads.core.parallel import thread_count
+from wantads.serving.background_jobs import BackgroundJobs
+from wantads.serving.json_log import logging_config
+from wantads.serving.repeating_threads import repeat
+from wantads.sites.site_inventory import site_catalog
+from wantads.sites.site_storage import SiteStorage
+from wantads.sites.site_training import load_serving_model
+from wantads.store.model_folders import current_model
+
+MOST_WORKERS = 256
+METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_APPLICATION = "wantads.web.app"  # loaded by name, and in the workers alone
+
+
+def serve(
+    storage: SiteStorage,
+    host: str,
+    port: int,
+    workers: int | None,
+    *,
+    access_log: bool = False,
+    quiet: bool = False,
+    on_start: Callable[[], object] | None = None,
+) -> None:
+    """Returns when the server is stopped."""
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+    from granian.server import Server
+
+    workers = min(thread_count(), 4) if workers is None else workers
+    if not 1 <= workers <= MOST_WORKERS:
+        raise InputError(f"--workers is {workers}. Give 1 to {MOST_WORKERS}.")
+    address = _free_address(host, port)
+    # Whatever would stop a worker is reported here, once and plainly.
+    storage.keep_open()
+    site_catalog(storage.database, storage.cache)
+    load_serving_model(current_model(storage.folder))
+    server = Server(
+        "wantads",
+        address,
+        port,
+        interface=Interfaces.ASGI,
+        workers=workers,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=10,
+        log_level=LogLevels.warning,
+        log_dictconfig=logging_config(quiet),
+    )
+    stop, jobs = threading.Event(), BackgroundJobs(storage)
+    announce = on_start or partial(
+        logging.getLogger("wantads").info, "Serving %s", url_of(host, port)
+    )
+    with storage.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
+        os.environ[METRICS_FOLDER] = metrics
+        threads = [repeat(job, 0.1, stop) for job in (jobs.read, jobs.match)]
+
+        def started() -> None:
+            """Training waits until now, so that it doesn't delay the workers' start."""
+            announce()
+            threads.extend(repeat(job, 1, stop) for job in (jobs.prune, jobs.train))
+
+        threading.Thread(target=_once_up, args=(address, port, started, stop), daemon=True).start()
+        try:
+            loader = partial(_load, storage.folder, storage.encoder, access_log)
+            server.serve(target_loader=loader, wrap_loader=False)
+        finally:
+            stop.set()
+            for thread in threads:
+                thread.join(5)
+            jobs.stop()
+            del os.environ[METRICS_FOLDER]
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def free_port(host: str, first: int) -> int:
+    for port in range(first, first + 100):
+        with suppress(InputError):
+            _free_address(host, port)
+            return port
+    return first
+
+
+def _load(folder: Path, encoder: PathLike | None, access_log: bool) -> Any:
+    return import_module(_APPLICATION).create_app(folder, encoder, access_log)
+
+
+def _free_address(host: str, port: int) -> str:
+    """The workers share their port, so a second server would join the first without an error."""
+    if not 0 < port < 65536:
+        raise InputError(f"--port is {port}. Give 1 to 65535.")
+    try:
+        family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(place[:2], family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(
+            f"{host}:{port} can't be used: {cause}. Change --port or --host."
+        ) from None
+    return str(place[0])
+
+
+def _once_up(address: str, port: int, then: Callable[[], object], stop: threading.Event) -> None:
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while not stop.wait(0.1):
+        with suppress(OSError, HTTPException), closing(HTTPConnection(local, port, 120)) as asking:
+            asking.request("GET", "/health")
+            asking.getresponse()
+            then()
+            return

@@ -1,0 +1,34 @@
+"""Tracking links: a payload, encrypted and authenticated under the site's secret."""
+
+import os
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from msgspec import msgpack
+
+from wantads.auction.billing import LinkPayload
+from wantads.core.errors import NotFoundError
+from wantads.core.times import SECOND
+
+_NAME = 16  # bytes
+_DECODER = msgpack.Decoder(LinkPayload)
+
+
+class LinkCipher:
+    def __init__(self, secret: str) -> None:
+        self._cipher = AESGCM(bytes.fromhex(secret))
+
+    def seal(self, payload: LinkPayload) -> str:
+        """A link's name is its nonce. With the time first, an index grows at one end."""
+        name = (payload.expiry // SECOND).to_bytes(4) + os.urandom(_NAME - 4)
+        sealed = name + self._cipher.encrypt(name, msgpack.encode(payload), None)
+        return urlsafe_b64encode(sealed).rstrip(b"=").decode()
+
+    def open(self, token: str) -> tuple[bytes, LinkPayload]:
+        try:
+            sealed = urlsafe_b64decode(f"{token}==")
+            name = sealed[:_NAME]
+            return name, _DECODER.decode(self._cipher.decrypt(name, sealed[_NAME:], None))
+        except (ValueError, InvalidTag):
+            raise NotFoundError("This link is damaged, or is not from this site.") from None

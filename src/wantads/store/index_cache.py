@@ -1,0 +1,134 @@
+"""Keeps vectors, inventories and thesauri on disk, by content. It is always safe to delete."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from platformdirs import user_cache_path
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+
+from wantads.core import saved_arrays
+from wantads.core.arrays import Array, read_only
+from wantads.core.errors import ModelError, WantadsError
+from wantads.core.parallel import batch_multiplier, progress
+from wantads.core.version import __version__
+from wantads.matching.index.vector_index import VectorIndex
+from wantads.text.encoder import DIMENSIONS, Encoder
+
+VERSION = 1  # raise it when the encoder or the saved arrays change
+KEPT_OF_A_KIND = 8
+Kept = TypeVar("Kept")
+_RECORD = np.dtype([("codes", np.int8, DIMENSIONS), ("scale", "<f4")])
+_CHUNK = 1024  # an interrupted run loses at most this many embeddings
+
+
+def default_cache_folder() -> Path:
+    return Path(os.environ.get("WANTADS_CACHE") or user_cache_path("wantads"))
+
+
+class IndexCache:
+    def __init__(self, folder: Path, encoder: Encoder) -> None:
+        self.folder = folder / f"v{VERSION}"
+        self.encoder = encoder
+
+    def get(self, kind: type[Kept], key: str, build: Callable[[], Kept]) -> Kept:
+        """What is saved under `key`, built and saved first if need be."""
+        found = self.find(kind, key)
+        return self.keep(key, build()) if found is None else found
+
+    def find(self, kind: type[Kept], key: str) -> Kept | None:
+        folder = self._place(kind, key)
+        try:
+            found = saved_arrays.load(kind, folder, VERSION)
+        except ModelError:
+            return None
+        with suppress(OSError):
+            os.utime(folder)
+        return found
+
+    def keep(self, key: str, value: Kept) -> Kept:
+        """Save the value, and return its memory-mapped twin."""
+        folder = self._place(type(value), key)
+        with self._writing():
+            if (found := self.find(type(value), key)) is not None:
+                return found
+            shutil.rmtree(folder, ignore_errors=True)  # a damaged one
+            try:
+                saved_arrays.save(value, folder, VERSION)
+            except OSError:
+                if not folder.exists():  # else another process saved the same one first
+                    raise
+            with suppress(FileNotFoundError):
+                by_age = sorted(folder.parent.iterdir(), key=lambda each: -each.stat().st_mtime)
+                for unused in by_age[KEPT_OF_A_KIND:]:
+                    shutil.rmtree(unused, ignore_errors=True)
+        found = self.find(type(value), key)
+        return value if found is None else found
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """One process or thread at a time."""
+        from filelock import FileLock
+
+        with self._writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder / "lock").acquire(poll_interval=0.02)
+        with lock:
+            yield
+
+    def _place(self, kind: type, key: str) -> Path:
+        name = xxh3_128_hexdigest(f"{__version__} {key}".encode(errors="replace"))
+        return self.folder / kind.__name__.lower() / name
+
+    def embed(self, texts: Sequence[str]) -> VectorIndex:
+        """Only texts that were never seen cost an embedding."""
+        hashes = np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
+        keys, firsts, spread = np.unique(hashes.view(np.int64), True, True)
+        with self._writing(), closing(self._connect()) as database:
+            records, missing = _stored(database, keys)
+            with progress("Embedding ads", len(missing)) as advance:
+                for start in range(0, len(missing), size := _CHUNK * batch_multiplier()):
+                    part = missing[start : start + size]
+                    index = VectorIndex.of(self.encoder.embed([texts[i] for i in firsts[part]]))
+                    records["codes"][part], records["scale"][part] = index.codes, index.scales
+                    rows = [(int(keys[i]), records[i].tobytes()) for i in part]
+                    with database:
+                        database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+                    advance(len(part))
+        return VectorIndex.of_codes(read_only(records["codes"][spread]), records["scale"][spread])
+
+    def _connect(self) -> sqlite3.Connection:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self.folder / "vectors.sqlite", timeout=120)
+        database.execute(
+            "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, record BLOB)"
+        )
+        return database
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise WantadsError(
+                f"The cache in {self.folder} can't be used ({error}). "
+                "Delete it, or name a writable folder with WANTADS_CACHE."
+            ) from error
+
+
+def _stored(database: sqlite3.Connection, keys: Array) -> tuple[Array, Array]:
+    """The records of the sorted keys, and the positions of those that have none."""
+    records, found = np.zeros(len(keys), _RECORD), np.zeros(len(keys), bool)
+    for start in range(0, len(keys), 900):
+        part = keys[start : start + 900].tolist()
+        query = f"SELECT key, record FROM vectors WHERE key IN ({','.join('?' * len(part))})"
+        if rows := database.execute(query, part).fetchall():
+            places = np.searchsorted(keys, [key for key, _ in rows])
+            records[places] = np.frombuffer(b"".join(record for _, record in rows), _RECORD)
+            found[places] = True
+    return records, np.flatnonzero(~found)

@@ -1,0 +1,109 @@
+"""Posts' readings: which are due, how they are kept, and what of them may feed a profile."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wantads.reading.readings import Reading
+from wantads.store.bulk_statements import Record
+from wantads.store.site_schema import overrides, posts, readings
+from wantads.store.table_queries import count_rows
+
+WHEN = sa.func.coalesce(posts.c.time, posts.c.added)
+ACTIVE = posts.c.status == "active"
+OF_THIS_TEXT = (readings.c.post == posts.c.id) & (readings.c.digest == posts.c.digest)
+_OVERRIDE = sa.select(overrides.c.sensitive).where(overrides.c.post == posts.c.id).correlate(posts)
+SENSITIVE = sa.func.coalesce(_OVERRIDE.scalar_subquery(), readings.c.sensitive)
+
+
+class PastPost(NamedTuple):
+    author: str
+    time: int
+    tags: str
+    interests: list[tuple[str, str]]  # target and role
+
+
+def _is_due(reader: str) -> sa.ColumnElement[bool]:
+    return ACTIVE & ~sa.exists().where(OF_THIS_TEXT, readings.c.reader == reader)
+
+
+def count_due(connection: sa.Connection, reader: str) -> int:
+    return count_rows(connection, posts, _is_due(reader))
+
+
+def due_ids(connection: sa.Connection, reader: str) -> Sequence[str]:
+    """The newest first, since those are the ones that people are viewing."""
+    query = sa.select(posts.c.id).where(_is_due(reader)).order_by(WHEN.desc(), posts.c.id)
+    return connection.scalars(query).all()
+
+
+def ordinary_ids(connection: sa.Connection, limit: int) -> Sequence[str]:
+    """The newest posts that were read and aren't sensitive."""
+    query = sa.select(posts.c.id).where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
+    return connection.scalars(query.order_by(WHEN.desc(), posts.c.id).limit(limit)).all()
+
+
+def fetch(connection: sa.Connection, ids: Sequence[str]) -> dict[str, Record]:
+    return {
+        row.id: row for row in connection.execute(posts.select().where(posts.c.id.in_(ids), ACTIVE))
+    }
+
+
+def count_held_back(connection: sa.Connection, languages: Iterable[str]) -> dict[str, int]:
+    """Posts that count as sensitive: on their merits under "en", else by their language."""
+    query = (
+        sa.select(readings.c.language, sa.func.count())
+        .where(
+            OF_THIS_TEXT,
+            ACTIVE,
+            SENSITIVE,
+            readings.c.language.not_in({*languages} - {"en"}),
+        )
+        .group_by(readings.c.language)
+    )
+    return dict(connection.execute(query).all())
+
+
+def save_readings(
+    connection: sa.Connection, found: Sequence[tuple[Reading, str]], reader: str
+) -> None:
+    """Each comes with the digest of the text that was read, which may since have changed."""
+    rows = [
+        {
+            "post": reading.id,
+            "digest": digest,
+            "reader": reader,
+            "language": reading.language,
+            "read": reading.read,
+            "sensitive": reading.sensitive,
+            "interests": json.dumps(_interests(reading), ensure_ascii=False),
+            "reading": json.dumps(reading.to_dict(), ensure_ascii=False, separators=(",", ":")),
+        }
+        for reading, digest in found
+    ]
+    if rows:
+        connection.execute(
+            readings.delete().where(readings.c.post.in_([row["post"] for row in rows]))
+        )
+        connection.execute(readings.insert(), rows)
+
+
+def _interests(reading: Reading) -> list[tuple[str, str]]:
+    """Nothing from a sensitive post, and no thing that any sensitive sentence names."""
+    private = " ".join(s.text.casefold() for s in reading.sentences if s.sensitive)
+    kept = [] if reading.sensitive else reading.targets
+    return [(target.text, target.role) for target in kept if target.text.casefold() not in private]
+
+
+def past_posts(connection: sa.Connection, authors: Collection[str] | None) -> Iterator[PastPost]:
+    """Read posts that aren't sensitive, by author and then oldest first."""
+    query = (
+        sa.select(posts.c.author, WHEN, posts.c.tags, readings.c.interests)
+        .where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
+        .where(posts.c.author.is_not(None) if authors is None else posts.c.author.in_(authors))
+        .order_by(posts.c.author, WHEN)
+    )
+    for writer, time, tags, interests in connection.execute(query):
+        yield PastPost(writer, time, tags or "", json.loads(interests))

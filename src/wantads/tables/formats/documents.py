@@ -1,0 +1,89 @@
+"""One post in one file: text, HTML, or Markdown with front matter."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from wantads.core.errors import InputError
+from wantads.core.files import decode, read_bytes, suffix_of
+from wantads.text.markup import prose_of, prose_of_html, prose_of_markdown
+from wantads.text.page import LARGEST_FILE
+
+DOCUMENT_SUFFIXES = {
+    ".txt": prose_of,
+    ".text": prose_of,
+    ".md": prose_of_markdown,
+    ".markdown": prose_of_markdown,
+    ".mdx": prose_of_markdown,
+    ".html": prose_of_html,
+    ".htm": prose_of_html,
+    ".xhtml": prose_of_html,
+}
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    text: str
+    front_matter: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def author(self) -> str | None:
+        author = self.front_matter.get("author") or self.front_matter.get("authors")
+        author = author[0] if isinstance(author, list) else author
+        author = author.get("name") if isinstance(author, dict) else author
+        return author if isinstance(author, str) and author else None
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """The folder's posts, its subfolders' too, without what is hidden."""
+    found = sorted(
+        path
+        for path in folder.rglob("*")
+        if suffix_of(path) in DOCUMENT_SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+    if not found:
+        raise InputError(f"{folder} holds no text, Markdown or HTML file.")
+    return found
+
+
+def read_document(path: Path) -> Document:
+    return document_of(decode(read_bytes(path, LARGEST_FILE), path), path)
+
+
+def document_of(content: str, path: Path) -> Document:
+    front_matter: dict[str, Any] = {}
+    content = re.sub("\r\n?", "\n", content)
+    if (found := _FRONT_MATTER.match(content)) and (
+        parsed := _front_matter(found[1], found[2] or "", path)
+    ) is not None:
+        front_matter, content = parsed, content[found.end() :]
+    title, text, url = DOCUMENT_SUFFIXES.get(suffix_of(path), prose_of)(content)
+    front_matter.setdefault("canonical_url", url)
+    return Document(str(front_matter.get("title") or title), text, front_matter)
+
+
+def _front_matter(fence: str, source: str, name: object) -> dict[str, Any] | None:
+    """None when the lines between the rules are prose after all."""
+    import tomllib
+
+    import yaml
+
+    try:
+        if fence == "+++":
+            fields = tomllib.loads(source)
+        elif any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(source)):
+            raise InputError(f"{name}: its front matter uses a YAML alias. Write the value out.")
+        else:
+            # The base loader keeps every value as typed: `id: 007` stays "007".
+            fields = yaml.load(source, yaml.BaseLoader) or {}
+    except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{name}: its front matter is not valid ({cause}).") from error
+    return (
+        {key.lower(): value for key, value in fields.items()} if isinstance(fields, dict) else None
+    )

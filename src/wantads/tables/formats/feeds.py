@@ -1,0 +1,124 @@
+"""RSS and Atom as a grid, a row an item. Shop feeds and blog exports are both of this kind."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html.entities import name2codepoint
+from typing import Any
+
+from lxml import etree
+
+from wantads.core.errors import InputError
+from wantads.tables.grid import FEED_ITEM, Grid, grid_of_records
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(\w{1,32});|(?!#\d+;|#x[\da-fA-F]+;))", re.S
+)
+_OTHER_PEOPLES = ("/excerpt/", "/mrss", "itunes", "/commentapi", "/slash/")  # namespaces
+_BLOGGER_KIND = "http://schemas.google.com/g/2005#kind"
+
+
+def read_feed(name: str, text: str) -> Grid:
+    root = _parsed(name, text)
+    if _local_name(root) not in ("rss", "feed", "rdf"):
+        raise InputError(
+            f"{name} is XML, but neither RSS nor Atom: it starts with <{_local_name(root)}>."
+        )
+    author = root.findtext("{*}author/{*}name")  # an Atom feed may name it once for all entries
+    blog = (root.findtext("channel/link") or "").strip().rstrip("/")
+    items = root.iter("{*}item", "{*}entry")
+    return grid_of_records(name, ((i.sourceline, _record(i, author, blog)) for i in items), "line")
+
+
+def _parsed(name: str, text: str) -> Any:
+    """Nothing is fetched or expanded. HTML's entities and stray control characters are forgiven."""
+    first_tag = re.search(r"<(rss|feed|rdf:RDF)\b", text)
+    if "<!ENTITY" in text[: first_tag.start() if first_tag else None]:
+        raise InputError(
+            f"{name} declares XML entities, which are never expanded. Remove its DOCTYPE."
+        )
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        recover=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    root = None
+    with suppress(etree.XMLSyntaxError):
+        root = etree.fromstring(
+            _AMPERSAND.sub(_escaped, _FORBIDDEN.sub("", text)).strip().encode(), parser
+        )
+    # Anything worse than an undeclared prefix means that some items may have been lost.
+    for error in parser.error_log.filter_from_fatals():
+        raise InputError(
+            f"{name}, line {error.line}: not valid XML ({error.message}). Export it again."
+        )
+    if root is None:
+        raise InputError(f"{name} is empty.")
+    return root
+
+
+def _escaped(found: re.Match[str]) -> str:
+    if found[0].startswith("<"):
+        return found[0]
+    code = 39 if found[1] == "apos" else name2codepoint.get(found[1])
+    return f"&#{code};" if code else f"&amp;{found[0][1:]}"
+
+
+def _local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2].lower()
+
+
+def _record(item: Any, author: str | None, blog: str) -> dict[str, str]:
+    """Fields by their name without a namespace. Nested parts, such as comments, are left out."""
+    record: dict[str, str] = {}
+    tags: list[str] = []
+    for child in item:
+        if not any(part in str(child.tag).lower() for part in _OTHER_PEOPLES):
+            for name, value in _fields(child):
+                if name == "tags":
+                    tags.append(value.strip())
+                elif not record.get(name):
+                    record[name] = value.strip()
+    if author and not record.get("author"):
+        record["author"] = author
+    if "post_id" in record:
+        # WordPress copies a guid with its post, and a bare number would clash between blogs.
+        record["shortlink"] = f"{blog}/?p={record['post_id']}"
+    tagged = {"tags": ", ".join(dict.fromkeys(tags))} if tags else {}
+    return record | tagged | {FEED_ITEM: "yes"}
+
+
+def _fields(element: Any) -> Iterator[tuple[str, str]]:
+    name, text = _local_name(element), element.text or ""
+    if name == "link" and element.get("href"):
+        if element.get("rel", "alternate") == "alternate":
+            yield name, element.get("href")
+    elif name in ("category", "subject"):
+        tag = element.get("term") or text
+        if element.get("scheme") == _BLOGGER_KIND:
+            yield "blogger kind", tag.rpartition("#")[2]
+        elif element.get("domain") != "post_format" and tag.strip() not in ("", "Uncategorized"):
+            yield "tags", tag
+    elif name == "author":
+        # RSS writes "address (Name)". The name is the better id, and keeps the address private.
+        yield (
+            name,
+            element.findtext("{*}name") or re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", text.strip()),
+        )
+    elif name == "control":
+        yield "draft", "".join(element.itertext())
+    elif name == "post_date_gmt":
+        yield name, "" if text.startswith("0000") or not text else f"{text.strip()}Z"
+    elif name in ("content", "summary", "description", "encoded", "title") and len(element):
+        inner = (etree.tostring(child, encoding="unicode") for child in element)
+        yield name, text + re.sub(r"(</?)[\w.-]+:", r"\1", "".join(inner))
+    elif element.get("mode") == "base64":
+        with suppress(ValueError):
+            yield name, base64.b64decode(text).decode(errors="replace")
+    elif not len(element):
+        yield name, text

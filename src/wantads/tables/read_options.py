@@ -1,0 +1,33 @@
+"""What a user can tell the table reader about a file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from wantads.core.errors import InputError
+
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name -> the file's
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    time_zone: str = "UTC"  # for times that name none
+    currency: str | None = None
+    encoding: str | None = None  # of CSV and TSV
+    base_url: str | None = None  # of a shop, whose export has no links
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "utf-8", "replace")
+        except LookupError:
+            raise InputError(
+                f"There is no encoding {self.encoding!r}. Try one such as cp1252."
+            ) from None
+        if self.date_order not in (None, *get_args(DateOrder)):
+            raise InputError(f"The date order is {self.date_order!r}. Choose dmy or mdy.")
+        if self.decimal not in (None, *get_args(DecimalMark)):
+            raise InputError(f"The decimal mark is {self.decimal!r}. Choose point or comma.")

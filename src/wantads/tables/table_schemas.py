@@ -1,0 +1,232 @@
+"""The six tables: their columns, the kind of value in each, and the other names they go by."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from wantads.core.errors import InputError
+
+Kind = Literal[
+    "id", "text", "list", "url", "flag", "choice", "count", "money", "share", "time", "past", "end"
+]
+
+
+TIMES = ("time", "past", "end")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "text"
+    aliases: str = ""  # comma-separated, the likeliest first
+    required: bool = False
+    choices: tuple[tuple[str, str], ...] = ()  # our value, and its comma-separated spellings
+    longest: int = 4000
+
+    @property
+    def names(self) -> list[str]:
+        return [plain_name(name) for name in (self.name, *self.aliases.split(",")) if name]
+
+
+@dataclass(frozen=True)
+class Schema:
+    name: str
+    columns: tuple[Column, ...]
+    id_from: tuple[str, ...] = ()  # what a missing id is derived from
+    keeps_attributes: bool = False
+
+    def __getitem__(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+def plain_name(name: str) -> str:
+    """`User ID`, `user_id` and `userId` are one name."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _id(name: str, aliases: str, required: bool = False) -> Column:
+    return Column(name, "id", aliases, required, longest=500)
+
+
+_USER = "user id,member,member id,username,uid,customer id,reader"
+_TIME = "timestamp,datetime,date time,date,ts,created at,created,event time,when"
+_STATUS = Column(
+    "status",
+    "choice",
+    "state,active,enabled",
+    choices=(
+        ("active", "enabled,live,on,running,published,publish,approved,eligible,yes,y,true,1"),
+        ("paused", "disabled,inactive,off,draft,stopped,pending,private,unlisted,no,n,false,0"),
+        ("retired", "removed,deleted,archived,ended,expired,disapproved"),
+    ),
+)
+
+ADS = Schema(
+    "ads",
+    (
+        _id("id", "ad id,item id,product id,creative id,sku"),
+        Column("title", "text", "headline,ad title,product name,product title,name", required=True),
+        Column("description", "text", "desc,ad text,body,text,copy,summary", longest=20_000),
+        Column("url", "url", "link,final url,destination url,landing page,click url,product url"),
+        Column("image", "url", "image url,image link,image src,img,picture,photo"),
+        Column("keywords", "list", "keyword,tags"),
+        Column("negative_keywords", "list", "negative keyword,negatives,excluded keywords"),
+        Column("category", "text", "categories,product type"),
+        _id("campaign", "campaign id,campaign name"),
+        Column("sensitive_ok", "flag"),
+        _STATUS,
+    ),
+    id_from=("title", "description", "url", "campaign"),
+)
+POSTS = Schema(
+    "posts",
+    (
+        _id("id", "post id,page id,guid"),
+        Column("title", "text", "post title,headline,subject"),
+        Column(
+            "text",
+            "text",
+            "content,body,post content,post,html,message,selftext",
+            True,
+            longest=5_000_000,
+        ),
+        _id("author", f"author id,post author,creator,user,{_USER}"),
+        Column("url", "text", "link,permalink"),
+        Column("time", "time", f"published,published at,post date,pub date,{_TIME}"),
+        Column("tags", "list", "tag,labels,categories,keywords"),
+    ),
+    id_from=("title", "text", "author"),
+)
+MEMBERS = Schema(
+    "members",
+    (
+        _id("id", f"user,{_USER}", required=True),
+        Column("interests", "list", "interest,hobbies,topics"),
+        Column("joined", "time", "joined at,join date,registered,signup date,created at,created"),
+        Column("personalize", "flag", "personalise,personalized,personalised,personalization"),
+        Column("minor", "flag", "is minor,under 18,underage"),
+    ),
+    keeps_attributes=True,
+)
+CLICKS = Schema(
+    "clicks",
+    (
+        _id("user", _USER, required=True),
+        _id("ad", "ad id,item id,item,product id,creative id,sku", required=True),
+        Column("time", "past", f"clicked at,click time,{_TIME}"),
+    ),
+)
+VISITS = Schema(
+    "visits",
+    (
+        _id("user", f"{_USER},visitor,visitor id,follower,follower id,source,from", required=True),
+        _id(
+            "visited",
+            "visited id,friend,friend id,followed,followed id,followee,following,target,to",
+            required=True,
+        ),
+        Column("count", "count", "visits,visit count,weight,times,n"),
+        Column("time", "past", f"visited at,{_TIME}"),
+    ),
+)
+CAMPAIGNS = Schema(
+    "campaigns",
+    (
+        _id("id", "campaign id,campaign,campaign name,name", required=True),
+        Column("advertiser", "text", "advertiser name,client,sponsor"),
+        Column("paid_by", "text", "payer"),
+        Column(
+            "pricing",
+            "choice",
+            "pricing model,billing,model,type",
+            choices=(
+                ("cpc", "per click,cost per click,ppc"),
+                ("cpm", "per thousand,per mille,cost per mille"),
+                ("flat", "flat rate,flat fee,fixed,sponsorship"),
+                ("house", "house ad,free"),
+            ),
+        ),
+        Column("price", "money", "bid,rate"),
+        Column("budget", "money", "total budget,lifetime budget"),
+        Column("daily_budget", "money", "budget per day,daily cap"),
+        Column("share", "share", "share of voice,share of views"),
+        Column("view_goal", "count", "impression goal,goal"),
+        Column("start", "time", "start date,starts,start time,from"),
+        Column("end", "end", "end date,ends,end time,until,to"),
+        Column("frequency_cap", "count", "freq cap"),
+        Column("authors", "list", "target authors", longest=100_000),
+        Column("tags", "list", "target tags"),
+        _STATUS,
+    ),
+)
+SCHEMAS = {schema.name: schema for schema in (ADS, POSTS, MEMBERS, CLICKS, VISITS, CAMPAIGNS)}
+
+
+def schema_named(table: str) -> Schema:
+    if table.lower() not in SCHEMAS:
+        raise InputError(f"There is no table {table!r}. Choose one of: {', '.join(SCHEMAS)}.")
+    return SCHEMAS[table.lower()]
+
+
+# Inputs for training and evaluation, which a site doesn't keep.
+VIEWS = Schema(
+    "views",
+    (
+        _id("user", _USER),
+        CLICKS["ad"],
+        Column("clicked", "flag", "click,is click,is clicked,clk,label", required=True),
+        Column("position", "count", "slot,rank,pos"),
+        Column("time", "time", f"viewed at,{_TIME}"),
+    ),
+)
+RANKINGS = Schema(
+    "rankings",
+    (
+        _id("post", "post id,page,page id", required=True),
+        _id("ad", "ad id"),
+        Column("title", "text", ADS["title"].aliases),
+        ADS["description"],
+        Column("rank", "count", "position,place"),
+    ),
+)
+ARTICLES = Schema("articles", (Column("title", required=True), POSTS["text"]))
+SENTENCES = Schema(
+    "sentences",
+    (
+        Column("text", "text", "sentence", required=True, longest=20_000),
+        Column("intent", "flag", "intention,intentional"),
+        Column(
+            "sentiment",
+            "choice",
+            "polarity,gold label",
+            choices=(
+                ("positive", "pos,+,1,+1"),
+                ("negative", "neg,-,-1"),
+                ("neutral", "objective,mixed,0"),
+            ),
+        ),
+    ),
+)
+REVIEWS = Schema(
+    "reviews",
+    (
+        Column("pros", "text", "pro,positives,advantages", longest=100_000),
+        Column("cons", "text", "con,negatives,disadvantages", longest=100_000),
+        Column("body", "text", "text,review,review text,comments,comment", longest=1_000_000),
+    ),
+)
+JUDGED_PAGES = Schema(
+    "pages",
+    (
+        *(POSTS[name] for name in ("id", "title", "text")),
+        Column("kind", "text", "type"),
+        Column("good", "list", "welcome", longest=100_000),
+        Column("bad", "list", "ruled out", longest=100_000),
+        Column("profile", "text", "interests"),
+    ),
+    id_from=("title", "text"),
+)

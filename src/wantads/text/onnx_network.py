@@ -1,0 +1,53 @@
+"""The one place that loads a network."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from wantads.core.arrays import Array
+from wantads.core.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Network:
+    """An ONNX transformer that is run on one text a call, on the calling thread.
+
+    A dynamically quantized network scales its activations by the whole input, so in a batch
+    each text's result would depend on its neighbours. Parallel work comes from threads instead.
+    """
+
+    session: Any
+    tokenizer: Any
+    input_names: frozenset[str]
+
+    @classmethod
+    def load(cls, model: Path, tokenizer_file: Path) -> Self:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        try:
+            session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        except Exception as error:  # both libraries raise bare exceptions
+            raise ModelError(f"The network in {model.parent} can't be loaded: {error}") from error
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return cls(session, tokenizer, frozenset(each.name for each in session.get_inputs()))
+
+    def run(self, token_ids: list[int]) -> list[Array]:
+        """The network's outputs for one text."""
+        ids = np.array([token_ids], np.int64)
+        inputs = {"input_ids": ids}
+        if "attention_mask" in self.input_names:
+            inputs["attention_mask"] = np.ones_like(ids)
+        if "token_type_ids" in self.input_names:
+            inputs["token_type_ids"] = np.zeros_like(ids)
+        return [output[0] for output in self.session.run(None, inputs)]

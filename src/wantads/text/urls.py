@@ -1,0 +1,51 @@
+"""One spelling for the many urls that lead to the same page."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+_TRACKING = re.compile(
+    r"(utm|pk|mtm|mc|hsa|vero|oly|ga)_.*|_(ga|gl|hs.*)|.*clid|[gw]braid|gad_.*|igsh(id)?|mkt_tok"
+    r"|srsltid|si|ref(_src|_url|errer)?|source|amp|replytocom|share",
+    re.I,
+)
+
+
+def canonical_url(url: str) -> str:
+    """Without scheme, "www.", fragment, closing slash and tracking parameters; "" if no url."""
+    url = url.replace("\0", "").strip()
+    try:
+        parts = urlsplit(url if re.match("/|[a-z]+://", url, re.I) else f"//{url}")
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return ""
+    host = (parts.hostname or "").removeprefix("www.")
+    path = unquote(parts.path).replace("\0", "").removesuffix("/index.html").rstrip("/") or "/"
+    pairs = sorted(pair for pair in parse_qsl(parts.query) if not _is_noise(*pair))
+    return f"{host}{port}{path}{'?' * bool(pairs)}{urlencode(pairs)}"
+
+
+def _is_noise(name: str, value: str) -> bool:
+    """Blogger adds m=1 on a phone, where WordPress's m=202603 is a month's archive."""
+    return bool(_TRACKING.fullmatch(name)) or (name == "m" and value in ("0", "1"))
+
+
+def url_path(address: str) -> str:
+    return address[max(address.find("/"), 0) :]
+
+
+def matches_pattern(address: str, patterns: Iterable[str]) -> bool:
+    """A pattern is a path or a url, in which only `*` is special."""
+    for pattern in patterns:
+        wanted = re.escape(canonical_url(pattern.replace("*", "wildcard0")))
+        subject = url_path(address) if pattern.startswith("/") else address
+        if re.fullmatch(wanted.replace("wildcard0", ".*"), subject):
+            return True
+    return False
+
+
+def without_secrets(address: str) -> str:
+    """For a list that people read: a query may hold a token or an email address."""
+    page, _, query = address.partition("?")
+    pairs = [(k, v if re.fullmatch(r"\d{1,9}", v) else "") for k, v in parse_qsl(query)]
+    return f"{page}{'?' * bool(pairs)}{urlencode(pairs)}"[:300]

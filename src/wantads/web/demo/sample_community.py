@@ -1,0 +1,108 @@
+"""Builds the sample community: posts, ads, campaigns, and synthetic clicks and traffic."""
+
+import csv
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from wantads.core.errors import InputError
+from wantads.core.settings import change_settings
+from wantads.core.times import DAY, HOUR, day_at, format_time, now
+from wantads.python_api.site import Site
+from wantads.serving.ad_server import AdServer
+from wantads.serving.decision_messages import DecisionRequest
+from wantads.sites.post_shortlists import prepare_posts
+from wantads.store.api_keys import set_site_value, site_value
+
+DEMO = "demo"  # the fact that marks a site as the sample
+TASTES = {
+    "wren": "Outdoors",
+    "finch": "Sport",
+    "plover": "Kitchen",
+    "swift": "Music",
+    "robin": "Garden",
+    "tern": "Travel",
+}
+_HERE = Path(__file__).parent
+_DAYS, _READERS = 14, 90
+_CAMPAIGNS: list[dict[str, Any]] = [
+    {"id": "fellside", "advertiser": "Fellside Outfitters", "pricing": "cpc", "price": "0.60"},
+    {"id": "millrace", "advertiser": "Millrace Kitchen", "pricing": "cpm", "price": "6.00"},
+    {"id": "spokes", "advertiser": "Spokes & Soles", "pricing": "cpc", "price": "0.45"},
+    {"id": "ironworks", "advertiser": "Ironworks Gym", "pricing": "cpc", "price": "1.20"},
+    {"id": "upbeat", "advertiser": "Upbeat Music", "pricing": "cpc", "price": "0.35"},
+    {"id": "potting-shed", "advertiser": "The Potting Shed", "pricing": "cpm", "price": "4.00"},
+    {"id": "wayfare", "advertiser": "Wayfare", "pricing": "cpc", "price": "0.80"},
+    {"id": "house", "advertiser": "The Commons", "pricing": "house"},
+]
+
+
+def build(site: Site, url: str, train: bool) -> None:
+    """Building again keeps what was clicked. Without `train`, a server trains in the background."""
+    if not site.exists:
+        site.init(currency="EUR")
+        change_settings(site.storage.settings_file, name="The Commons", other_pages=["/demo"])
+        with site.storage.database.writing() as connection:
+            set_site_value(connection, DEMO, "yes")
+    with site.storage.database.reading() as connection:
+        if not site_value(connection, DEMO):
+            raise InputError(f"{site.folder} is a real site. Give the demo another --site.")
+    with (_HERE / "ads.csv").open(encoding="utf-8", newline="") as file:
+        ads = [ad | {"url": f"{url}/demo/shop/{ad['id']}"} for ad in csv.DictReader(file)]
+    site.import_("ads", ads)
+    if not any(row.views for row in site.report(())):
+        posts = list(_posts())
+        site.import_("campaigns", _campaigns())
+        site.import_("posts", posts, read_for=0)
+        site.import_("members", [{"id": name} for name in TASTES])
+        site.import_("clicks", list(_synthetic_clicks(ads)))
+        prepare_posts(site.storage)
+        _synthetic_traffic(site, [post["id"] for post in posts])
+    if train:
+        site.train()
+
+
+def _posts() -> Iterator[dict[str, Any]]:
+    written = tomllib.loads((_HERE / "posts.toml").read_text(encoding="utf-8"))
+    for age, (key, post) in enumerate(written.items()):
+        yield post | {
+            "id": key,
+            "url": f"/demo/posts/{key}",
+            "time": format_time(now() - age * DAY),
+        }
+
+
+def _campaigns() -> list[dict[str, Any]]:
+    """One is too ambitious, so that the console has a campaign at risk to show."""
+    dates = {"start": format_time(now() - _DAYS * DAY), "end": format_time(now() + 30 * DAY)}
+    return [c | dates | {"budget": "500"} if c["id"] == "wayfare" else c for c in _CAMPAIGNS]
+
+
+def _synthetic_clicks(ads: list[dict[str, Any]]) -> Iterator[dict[str, str]]:
+    rng = Random(0)
+    readers = {f"synthetic-{n}": rng.choice(list(TASTES.values())) for n in range(_READERS)}
+    for name, taste in (TASTES | readers).items():
+        own = [ad["id"] for ad in ads if ad["category"] == taste]
+        clicked = own[:1] if name in TASTES else [*rng.sample(own, 2), rng.choice(ads)["id"]]
+        yield from ({"user": name, "ad": ad} for ad in clicked)
+
+
+def _synthetic_traffic(site: Site, posts: list[str]) -> None:
+    """Up to yesterday, so that every click of today is the visitor's own."""
+    rng, today = Random(0), day_at(now(), site.settings.time_zone).start
+    moment = today
+    ad_server = AdServer(site.storage, clock=lambda: moment, seed=0)
+    for age in range(_DAYS, 0, -1):
+        moment, hits = today - age * DAY + 12 * HOUR, []
+        ad_server.refresh()
+        for _ in range(rng.randint(120, 170) - 4 * age):
+            visitor = {"id": f"synthetic-{rng.randrange(2000)}"}
+            asked = DecisionRequest.of(page={"id": rng.choice(posts)}, visitor=visitor, count=2)
+            invalid = rng.choices(["", "crawler", "prefetch"], [96, 3, 1])[0]
+            for ad in ad_server.decide(asked, "").ads:
+                [kind] = rng.choices(["view", "click"], [98, 2])
+                hits.append(ad_server.hit(ad.view_url.rpartition("/")[2], kind, None, invalid))
+        ad_server.event_writer.record(hits)
+    ad_server.event_writer.flush()

@@ -1,0 +1,39 @@
+"""A small synthetic site that version 0.2.0 wrote must keep opening, whole."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import wantads
+from wantads.serving.ad_server import AdServer
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).parent / "released/site-0.2.0.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    expected = json.loads((tmp_path / "site/expected.json").read_text())
+    return wantads.Site(tmp_path / "site"), expected
+
+
+def test_its_ledger_models_and_rules_are_as_they_were(released):
+    site, expected = released
+    for row, before in zip(site.report(), expected["report"], strict=True):
+        assert before.items() <= row.to_dict().items()
+    assert [ad.id for ad in site.recommend("fan", top=3)[0].ads] == expected["recommended"]
+    assert "piano" in [ad.id for ad in site.decide(viewer="fan", count=3).ads]
+    assert "tent" in [ad.id for ad in site.decide({"id": "camp"}, count=3).ads]
+    assert not site.decide({"id": "plain"}).ads
+    assert "stove" in [ad.id for ad in site.decide({"id": "sad"}, count=3).ads]
+    assert len(site.blocks()) == len(site.list_keys()) == 1
+    assert wantads.Judging(site, "study").sheet("judge").page.id == "camp"
+
+
+def test_a_link_that_is_still_out_is_billed(released):
+    site, expected = released
+    server = AdServer(site.storage, clock=lambda: expected["made"])
+    hit = server.hit(expected["click_url"].rpartition("/")[2], "click", None, "")
+    assert server.event_writer.record([hit]) == ["counted"]
+    assert site.report()[0].spend == "2.50"
