@@ -1,15 +1,12 @@
 """The half of the front door that runs a site's ads: deciding, counting, reporting and access."""
 
 import threading
-import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from wantads.auction.publisher_rules import Block
-from wantads.core.errors import InputError, WantadsError
+from wantads.core.errors import InputError
 from wantads.core.files import PathLike, read_bytes
 from wantads.core.times import HOUR, now
 from wantads.sites import ad_images, reports
@@ -19,19 +16,18 @@ from wantads.store import api_keys, passwords, rule_queries
 from wantads.store.api_keys import Key
 
 if TYPE_CHECKING:
-    from wantads.serving.ad_server import AdServer
     from wantads.serving.decision_messages import Decision
+    from wantads.serving.in_process import InProcessServer
     from wantads.sites.unmet_demand import Demand
 
 LOCAL_URL = "http://127.0.0.1:8000"
-_FLUSH_EVERY = 2.0  # seconds
 
 
 class Operations:
     def __init__(self, storage: SiteStorage) -> None:
         self.storage = storage
-        self._ad_server: AdServer | None = None
-        self._opening, self._flushed = threading.Lock(), monotonic()
+        self._ad_server: InProcessServer | None = None
+        self._opening = threading.Lock()
 
     def decide(
         self,
@@ -56,30 +52,18 @@ class Operations:
             why_not=why_not,
             preview=preview,
         )
-        decision = self._current_ad_server().decide(
+        return self._in_process().decide(
             request, self.storage.settings.public_url.rstrip("/") or LOCAL_URL
         )
-        if monotonic() - self._flushed > _FLUSH_EVERY:
-            self.flush()
-        return decision
 
     def follow(self, url: str, *, ip: str = "") -> str:
         """Record a view or click without a server. Returns "counted", "repeated" or why not."""
-        from wantads.serving.ad_server import PREVIEW
-        from wantads.serving.visitors import parsed_address
-
-        *_, kind, token = ["", *url.split("/")]
-        if kind not in ("view", "click"):
-            raise InputError("That is not an ad's view_url or click_url.")
-        ad_server = self._current_ad_server()
-        hit = ad_server.hit(token, kind, parsed_address(ip), "")
-        return PREVIEW if hit.payload.flag == PREVIEW else ad_server.event_writer.record([hit])[0]
+        return self._in_process().follow(url, ip)
 
     def flush(self) -> None:
         """Write the counts of this object's decisions now. They also go when Python exits."""
-        self._flushed = monotonic()
         if self._ad_server:
-            self._ad_server.event_writer.flush()
+            self._ad_server.flush()
 
     def report(
         self,
@@ -204,20 +188,12 @@ class Operations:
 
         return member_token(self.token_secret(), checked_id(member), now() + int(hours * HOUR))
 
-    def _current_ad_server(self) -> "AdServer":
-        from wantads.serving.ad_server import AdServer
+    def _in_process(self) -> "InProcessServer":
+        from wantads.serving.in_process import InProcessServer
 
         with self._opening:
-            if self._ad_server is None:
-                self._ad_server = AdServer(self.storage)
-                weakref.finalize(self, _last_flush, self._ad_server)
-        self._ad_server.refresh()
+            self._ad_server = self._ad_server or InProcessServer(self.storage)
         return self._ad_server
-
-
-def _last_flush(ad_server: "AdServer") -> None:
-    with suppress(WantadsError):  # the site may be gone by then
-        ad_server.event_writer.flush()
 
 
 def checked_id(key: object) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,7 +13,7 @@ from wantads.matching.match_options import MatchArguments, MatchOptions
 from wantads.python_api.operations import Operations, checked_id
 from wantads.recommending.training_options import RecommendArguments, TrainArguments, TrainOptions
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import database, model_folders, site_schema
+from wantads.store import model_folders, site_schema
 from wantads.store.database import Database
 from wantads.store.table_queries import count_rows
 from wantads.tables.read_options import DateOrder, DecimalMark, ReadOptions
@@ -22,7 +21,6 @@ from wantads.tables.table_schemas import schema_named
 
 # Each job imports what it needs when it runs, so that none waits for another's libraries.
 if TYPE_CHECKING:
-    from wantads.auction.page_matching import Engine
     from wantads.matching.candidates import Matches
     from wantads.matching.profiles import Profile
     from wantads.recommending.click_model import Training
@@ -32,6 +30,7 @@ if TYPE_CHECKING:
     from wantads.sites.privacy import Erasure
     from wantads.sites.recommender import Recommender, Users
     from wantads.sites.reports import DayLike
+    from wantads.sites.site_matching import SiteMatcher
     from wantads.sites.site_status import Status
     from wantads.tables.page_sources import Pages
     from wantads.tables.table_sources import Source
@@ -45,7 +44,7 @@ class Site(Operations):
     def __init__(self, folder: PathLike | None = None, *, encoder: PathLike | None = None) -> None:
         super().__init__(SiteStorage(folder, encoder))
         self.folder = self.storage.folder
-        self._engine: tuple[int, Engine] | None = None
+        self._matcher: SiteMatcher | None = None
         self._recommender: tuple[Path | None, Recommender] | None = None
 
     @property
@@ -155,7 +154,7 @@ class Site(Operations):
         """Read new and changed posts, newest first. Returns how many were read, and are left."""
         from wantads.sites.post_reading import read_due_posts
 
-        return read_due_posts(self.storage.database, seconds)
+        return read_due_posts(self.storage.database, self.storage.cache.encoder, seconds)
 
     def profile(self, author: str) -> "Profile":
         from wantads.sites.member_profiles import load_members
@@ -186,24 +185,10 @@ class Site(Operations):
         **options: Unpack[MatchArguments],
     ) -> "Iterator[Matches]":
         """As `match`, but yields each result as soon as it is ready."""
-        from wantads.sites.post_reading import stored_pages
-        from wantads.tables.page_sources import load_pages, unless_lone_error
-        from wantads.text.languages import checked_languages
+        from wantads.sites.site_matching import SiteMatcher
 
-        checked = MatchOptions(**options)
-        checked = replace(
-            checked,
-            allow_languages={
-                *self.storage.languages(),
-                *checked_languages(checked.allow_languages),
-            },
-        )
-        given = (page._replace(author=page.author or author) for page in load_pages(pages))
-        own = stored_pages(
-            self.storage.database, [posts] if isinstance(posts, str) else map(str, posts)
-        )
-        prepared = unless_lone_error(chain(given, own))
-        return self._current_engine().match(prepared, checked)
+        self._matcher = self._matcher or SiteMatcher(self.storage)
+        return self._matcher.stream(pages, posts, author, MatchOptions(**options))
 
     def train(
         self,
@@ -281,7 +266,7 @@ class Site(Operations):
         if not (url := database_url or self.settings.database_url):
             raise InputError("Name the database, such as postgresql://user@host/wantads.")
         self.flush()
-        self._ad_server = self._engine = self._recommender = None
+        self._ad_server = self._matcher = self._recommender = None
         return move(self.storage, url)
 
     def serve(
@@ -296,18 +281,6 @@ class Site(Operations):
         from wantads.serving.server_process import serve
 
         serve(self.storage, host, port, workers, access_log=access_log)
-
-    def _current_engine(self) -> "Engine":
-        from wantads.sites.site_inventory import site_engine
-
-        with self.storage.database.reading() as connection:
-            stamp = database.latest_stamp(connection, "ads", "posts")
-        if self._engine is None or self._engine[0] != stamp:
-            self._engine = (
-                stamp,
-                site_engine(self.storage.database, self.storage.cache, self.profile),
-            )
-        return self._engine[1]
 
 
 def train(

@@ -96,6 +96,26 @@ class Snapshot:
     consent: Consent
     views_today: Mapping[int, Mapping[str, int]]  # by visitor, on campaigns that have a cap
 
+    @property
+    def catalog(self) -> Catalog:
+        return self.stock.catalog
+
+    @property
+    def settings(self) -> Settings:
+        return self.market.settings
+
+    @property
+    def campaigns(self) -> Mapping[str, Campaign]:
+        return self.tables.campaigns
+
+    @property
+    def key_hashes(self) -> frozenset[str]:
+        return self.tables.keys
+
+    @property
+    def image_names(self) -> Mapping[str, str]:
+        return self.tables.images
+
 
 class Exposures:
     """Today's views of capped campaigns, by following the ledger's newest events."""

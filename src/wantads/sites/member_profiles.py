@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from wantads.core.settings import Settings
 from wantads.core.times import DAY, now
 from wantads.matching.profiles import Profile, stated_profile
+from wantads.sites.site_storage import SiteStorage
 from wantads.store import post_readings
 from wantads.store.api_keys import ErasedMembers
 from wantads.store.site_schema import members
@@ -81,3 +82,9 @@ def _profile_from(
             if role in ("want", "like"):
                 avoids.pop(text.casefold(), None)
     return Profile.of(weighted, list(avoids.values())[-20:])
+
+
+def author_profile(storage: SiteStorage, author: str) -> Profile:
+    """Return a member's profile as it is now."""
+    with storage.database.reading() as connection:
+        return load_members(connection, storage.settings, [author]).profile(author)

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 STEP = 32  # posts read between commits
 
 
-def read_due_posts(database: Database, seconds: float | None = None) -> tuple[int, int]:
+def read_due_posts(
+    database: Database, encoder: "Encoder", seconds: float | None = None
+) -> tuple[int, int]:
     """How many posts were read, and how many are left when the time is up."""
     deadline = monotonic() + (float("inf") if seconds is None else seconds)
     with database.reading() as connection:
@@ -29,7 +31,7 @@ def read_due_posts(database: Database, seconds: float | None = None) -> tuple[in
     with progress("Reading posts", len(due)) as advance:
         while done < len(due) and monotonic() < deadline:
             step = due[done : done + min(STEP * batch_multiplier(), IDS_A_QUERY)]
-            read_posts(database, step)
+            read_posts(database, step, encoder)
             done += len(step)
             advance(len(step))
     return done, len(due) - done

@@ -75,7 +75,7 @@ def trained_model(
     from wantads.sites.post_reading import read_due_posts
     from wantads.sites.training_data import site_log
 
-    posts_read, _ = read_due_posts(database)
+    posts_read, _ = read_due_posts(database, cache.encoder)
     with database.reading() as connection:
         found = site_log(connection, ledger, settings, cache)
     ids, titles = [ad.id for ad in found.ads], [ad.title for ad in found.ads]

@@ -26,6 +26,7 @@ from wantads.serving.ad_server import AdServer
 from wantads.serving.decision_messages import Decision, DecisionRequest
 from wantads.serving.loading_cache import NotReadyError
 from wantads.serving.repeating_threads import repeat
+from wantads.serving.snapshot_loader import Snapshot
 from wantads.serving.visitors import Address, client_address, is_proxy, parsed_address
 from wantads.web.metrics import FILLED, SLOTS
 
@@ -126,6 +127,13 @@ class Worker:
         if self.settings.trusted_proxies and self._from_proxy(request):
             scheme = "https" if headers.get("x-forwarded-proto") == "https" else scheme
         return f"{scheme}://{headers.get('host', '127.0.0.1')}"
+
+    def follow_changes(self) -> None:
+        self.ad_server.snapshots.follow()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.ad_server.snapshots.snapshot
 
     @property
     def settings(self) -> Settings:
