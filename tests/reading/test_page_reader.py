@@ -5,6 +5,7 @@ import pytest
 import wantads
 from tests.conftest import EXAMPLES
 from wantads import InputError, Page
+from wantads.core.remedies import Remedy
 from wantads.reading.sentence_network import WEIGHTS
 from wantads.text.page import LONGEST_TEXT
 
@@ -67,9 +68,10 @@ def test_another_language_is_not_read_and_counts_as_sensitive_until_allowed():
     text = "Ich suche ein neues Fahrrad für den Weg zur Arbeit."
     reading = read(text)
     assert (reading.read, reading.sensitive, reading.targets) == (False, True, ())
-    assert "--allow-language de" in reading.note
+    for note in (reading.note, reading.to_dict()["note"]):
+        assert (note.remedies, note.facts) == ((Remedy.ALLOW_LANGUAGE,), {"language": "de"})
     assert not read(text, allow_languages=["de-AT"]).sensitive
-    with pytest.raises(InputError, match="'german' is no language code"):
+    with pytest.raises(InputError, match=r"'german' is no(t a)? language code"):
         read(text, allow_languages=["german"])
 
 

@@ -13,12 +13,17 @@ from wantads.matching.index.query_likelihood import counts_and_terms
 from wantads.text.encoder import Encoder
 from wantads.text.tokenizer import TOKENIZER
 
-K1, B = 1.2, 0.75
+K1 = 1.2
+B = 0.75
 
 
 def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
-    """Lucene's variant, over the postings that query likelihood uses."""
-    index, size = inventory.words, len(inventory.live)
+    """Return the rows of the `top` ads of `inventory` for each of `pages`, by BM25.
+
+    This is Lucene's variant of the formula, over the postings that query likelihood uses.
+    """
+    index = inventory.words
+    size = len(inventory.live)
     counts, terms = counts_and_terms(index.run_keys)
     run_sizes = np.diff(index.starts)
     holders = np.bincount(terms, run_sizes)[terms]
@@ -29,13 +34,13 @@ def bm25(pages: Sequence[str], inventory: Inventory, top: int) -> list[Rows]:
     matrix = Csr(index.starts, index.rows, read_only(saturated.astype(np.float32)))
     weights = read_only(idf.astype(np.float32))
     queries, lengths = runs_of_terms(*TOKENIZER.keys(pages), ALL_ONES, index.run_keys, weights)
-    none = Offsets.none(size)
-    found = product_top_k(
-        queries, lengths, matrix, none, inventory.live, NO_ROWS, top, scratch_space.zeros(size)
-    )
-    return [rows[rows >= 0] for rows in found[0]]
+    offsets = Offsets.none(size)
+    space = scratch_space.zeros(size)
+    best, _ = product_top_k(queries, lengths, matrix, offsets, inventory.live, NO_ROWS, top, space)
+    return [rows[rows >= 0] for rows in best]
 
 
 def cosine(pages: Sequence[str], inventory: Inventory, top: int, encoder: Encoder) -> list[Rows]:
-    found = inventory.nearest(encoder.embed(pages, "Embedding pages"), top, inventory.live)
-    return [rows[rows >= 0] for rows in found]
+    """Return the rows of the `top` ads of `inventory` that `encoder` puts nearest to each page."""
+    best = inventory.nearest(encoder.embed(pages, "Embedding pages"), top, inventory.live)
+    return [rows[rows >= 0] for rows in best]

@@ -1,7 +1,9 @@
-"""Pages with the ads that their authors would welcome or have ruled out, from a folder."""
+"""Loads a folder of pages with the ads that their authors would welcome or have ruled out."""
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,35 +21,61 @@ PAGE_SETS = ("pages", "ruled-out")
 
 @dataclass(frozen=True)
 class Judged:
+    """A page with its judgments.
+
+    Attributes:
+        page_set: The table that it came from, which is one of `PAGE_SETS`.
+        kind: The group that it is reported in, such as "intention".
+        good: The ids or topics of the ads that its author would welcome.
+        bad: The ids or topics of the ads that its author has ruled out.
+        profile: The author's interests, as text.
+    """
+
     page: PlainPage
     page_set: str
     kind: str
-    good: frozenset[str]  # ads' ids or topics
+    good: frozenset[str]
     bad: frozenset[str]
     profile: str
 
 
 @dataclass(frozen=True)
 class Judgments:
+    """The contents of a folder of judged pages.
+
+    Attributes:
+        names: By an ad's id, the names that a judgment may use for it: its id and its topic.
+    """
+
     pages: list[Judged]
     ads_file: Path
-    names: dict[str, frozenset[str]]  # by an ad's id, what a judgment may call it
+    names: dict[str, frozenset[str]]
 
 
 def load_judgments(folder: Path) -> Judgments:
-    files = {stem: table_in(folder, stem) for stem in ("ads", *PAGE_SETS)}
-    if not (ads_file := files.pop("ads")) or not files["pages"]:
+    """Read the tables ads, pages and ruled-out, and ad-topics.json, from `folder`.
+
+    The last two are optional. An ad that is not in ad-topics.json has its category as its topic.
+
+    Raises:
+        InputError: A file is missing or can't be read, or no page welcomes any of the ads.
+    """
+    ads_file = table_in(folder, "ads")
+    files = {page_set: table_in(folder, page_set) for page_set in PAGE_SETS}
+    if not ads_file or not files["pages"]:
         raise InputError(
             f"{folder} needs a table of ads and one of pages, such as ads.csv and pages.jsonl."
         )
-    pages = [page for name, path in files.items() if path for page in _judged(path, name)]
-    if not any(page.good for page in pages):
+    pages = [page for name, path in files.items() if path for page in _read_pages(path, name)]
+    welcomed = {name for page in pages for name in page.good}
+    if not welcomed:
         raise InputError(
             f"{files['pages']} needs a column 'good', with the ads or topics that a page welcomes."
         )
-    topics, (ads, _) = _topics(folder / "ad-topics.json"), read_ads(ads_file, ReadOptions())
+    topics = _read_topics(folder / "ad-topics.json")
+    ads, _ = read_ads(ads_file, ReadOptions())
     names = {ad.id: frozenset({ad.id, topics.get(ad.id, ad.category)}) for ad in ads}
-    if frozenset().union(*names.values()).isdisjoint(name for page in pages for name in page.good):
+    if all(map(welcomed.isdisjoint, names.values())):
         raise InputError(
             f"No page in {files['pages']} welcomes any ad in {ads_file}. In 'good', list ads' ids "
             "or categories, or topics that ad-topics.json gives them."
@@ -55,28 +83,22 @@ def load_judgments(folder: Path) -> Judgments:
     return Judgments(pages, ads_file, names)
 
 
-def _judged(path: Path, page_set: str) -> list[Judged]:
-    found = []
+def _read_pages(path: Path, page_set: str) -> Iterator[Judged]:
     for row in read_table(path, JUDGED_PAGES).require_clean().iter_rows(named=True):
-        page = plain_page(
-            Page(row["text"], row.get("title") or "", row["id"]), f"{path}, page {row['id']}"
-        )
+        cells = defaultdict(str, {name: cell for name, cell in row.items() if cell})
+        place = f"{path}, page {row['id']}"
+        page = plain_page(Page(row["text"], cells["title"], row["id"]), place)
         if page.error:
             raise InputError(page.error)
-        good, bad = (
-            frozenset(re.findall(r"[^, ][^,]*", row.get(key) or "")) for key in ("good", "bad")
-        )
-        kind = (row.get("kind") or "").lower()
-        found.append(Judged(page, page_set, kind, good, bad, row.get("profile") or ""))
-    return found
+        good, bad = (frozenset(re.findall(r"[^, ][^,]*", cells[name])) for name in ("good", "bad"))
+        yield Judged(page, page_set, cells["kind"].lower(), good, bad, cells["profile"])
 
 
-def _topics(path: Path) -> dict[str, str]:
+def _read_topics(path: Path) -> dict[str, str]:
     if not path.exists():
         return {}
     try:
-        return {
-            str(k): str(v) for k, v in json.loads(decode(read_bytes(path, 500 * MB), path)).items()
-        }
+        topics = json.loads(decode(read_bytes(path, 500 * MB), path))
+        return {ad_id: str(topic) for ad_id, topic in topics.items()}
     except (json.JSONDecodeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} must be a JSON object from an ad's id to its topic.") from error

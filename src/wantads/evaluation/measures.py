@@ -1,13 +1,14 @@
 """Precision and recall, and intervals by the bootstrap."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wantads.core.arrays import Array
 
-ALPHA, RESAMPLES = 0.05, 2000
+ALPHA = 0.05
+RESAMPLES = 2000
 
 
 class Estimate(NamedTuple):
@@ -19,31 +20,38 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         largest = max(abs(self.low), abs(self.high))
-        places = 3 + (0 < largest < 0.05) + (0 < largest < 0.005) + (0 < largest < 0.0005)
-        return "{:.{p}f} ({:.{p}f} to {:.{p}f})".format(*self, p=places)
+        # A small figure gets more decimal places.
+        places = 3 + sum(0 < largest < limit for limit in (0.05, 0.005, 0.0005))
+        return f"{self.value:.{places}f} ({self.low:.{places}f} to {self.high:.{places}f})"
 
     @property
     def verb(self) -> str:
-        """For an estimate of one method's lead over another."""
-        return "beats" if self.low > 0 else "loses to" if self.high < 0 else "can't be told from"
+        """The verb that compares two methods, where this estimates the first one's lead."""
+        if self.low > 0:
+            return "beats"
+        return "loses to" if self.high < 0 else "can't be told from"
 
 
 def figure_text(value: float, places: int = 3) -> str:
-    """A small figure keeps its first digits."""
+    """Format `value` with `places` decimal places, or with more if it is small."""
     if 0 < abs(value) < 0.01:
         return f"{value:.{places + 2}f}" if abs(value) >= 0.0001 else f"{value:.1e}"
     return f"{value:.{places}f}"
 
 
-def precision_recall_f(
-    truth: Sequence[bool] | Array, found: Sequence[bool] | Array
-) -> tuple[float, float, float]:
-    both, true, chosen = (int(np.sum(x)) for x in (np.logical_and(truth, found), truth, found))
+def precision_recall_f(truth: ArrayLike, predicted: ArrayLike) -> tuple[float, float, float]:
+    """Return the precision, recall and F1 of the booleans `predicted`, against `truth`."""
+    both = int(np.logical_and(truth, predicted).sum())
+    true = int(np.count_nonzero(truth))
+    chosen = int(np.count_nonzero(predicted))
     return both / max(chosen, 1), both / max(true, 1), 2 * both / max(true + chosen, 1)
 
 
 def bootstrap_mean(values: Array) -> Estimate | None:
-    """The percentile bootstrap over the values that are not NaN; None if there are none."""
+    """Return the mean of `values`, with an interval by the percentile bootstrap.
+
+    NaN is skipped, and the result is None if no value is left.
+    """
     values = values[~np.isnan(values)]
     if not len(values):
         return None

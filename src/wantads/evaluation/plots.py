@@ -9,6 +9,7 @@ from typing import Any
 
 from wantads.core.errors import InputError, WantadsError
 from wantads.evaluation.measures import Estimate
+from wantads.evaluation.report import Row
 
 _STYLE: Any = {
     "text.parse_math": False,  # a "$" in a user's label is a dollar sign
@@ -22,6 +23,11 @@ Panels = Mapping[str, Mapping[str, Estimate | float | None]]
 
 @contextmanager
 def figure(width: float, height: float) -> Iterator[Any]:
+    """Yield a Matplotlib figure of `width` by `height` inches, in the reports' style.
+
+    Raises:
+        WantadsError: A library of the extra "evaluation" is not installed.
+    """
     try:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
@@ -35,7 +41,12 @@ def figure(width: float, height: float) -> Iterator[Any]:
 
 
 def check_plots(report: Path) -> None:
-    """Before a long run, and not after it."""
+    """Check, before a long run, that a report with plots can be written to the file `report`.
+
+    Raises:
+        InputError: The file's folder does not exist.
+        WantadsError: A library of the extra "evaluation" is not installed.
+    """
     if not report.absolute().parent.is_dir():
         raise InputError(f"{report} can't be written: its folder does not exist.")
     with figure(1, 1):
@@ -43,24 +54,42 @@ def check_plots(report: Path) -> None:
 
 
 def svg_of(drawn: Any) -> str:
+    """Return the figure `drawn` as an SVG element, with no date or other metadata."""
     out = io.StringIO()
     drawn.savefig(out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return out.getvalue()[out.getvalue().index("<svg") :]
+    svg = out.getvalue()
+    return svg[svg.index("<svg") :]
 
 
 def bars(panels: Panels) -> str:
-    """Horizontal bars, a panel beside another, with whiskers where there are intervals."""
+    """Draw horizontal bars as SVG, with whiskers where there are intervals.
+
+    `panels` maps the title of each panel to its values by name. The panels stand side by side.
+    """
     names = list(dict.fromkeys(name for panel in panels.values() for name in panel))
-    with figure(min(2.6 + 2.6 * len(panels), 11), 0.9 + 0.28 * len(names)) as drawn:
-        all_axes = drawn.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    with figure(min(2.6 + 2.6 * len(panels), 11), 0.9 + 0.28 * len(names)) as canvas:
+        all_axes = canvas.subplots(1, len(panels), sharey=True, squeeze=False)[0]
         for axes, (title, panel) in zip(all_axes, panels.items(), strict=True):
             for place, name in enumerate(names):
-                if (found := panel.get(name)) is not None:
-                    value, low, high = found if isinstance(found, Estimate) else (found,) * 3
+                bar = panel.get(name)
+                if bar is not None:
+                    value, low, high = bar if isinstance(bar, Estimate) else (bar, bar, bar)
                     axes.barh(place, value, color="#5b8fc9")
                     axes.plot([low, high], [place, place], color="#1c2430")
-                    axes.annotate(f" {value:.{2 + (high < 0.1)}f}", (high, place), va="center")
+                    digits = 3 if high < 0.1 else 2
+                    axes.annotate(f" {value:.{digits}f}", (high, place), va="center")
             axes.set(title=title, yticks=range(len(names)), yticklabels=names)
             axes.margins(x=0.2)
         all_axes[0].invert_yaxis()
-        return svg_of(drawn)
+        return svg_of(canvas)
+
+
+def method_bars(rows: list[Row], group: str, measure: str, prefix: str = "") -> str:
+    """Draw the column `measure` of `rows` as `bars`, with a bar for each method.
+
+    There is a panel for each value of the column `group`, whose title is `prefix` and that value.
+    """
+    panels: dict[str, Row] = {}
+    for row in rows:
+        panels.setdefault(prefix + row[group], {})[row["method"]] = row[measure]
+    return bars(panels)

@@ -1,32 +1,48 @@
 """Tables 1 and 2 of the blogger paper, for any labelled sentences."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from wantads.core.errors import InputError
-from wantads.evaluation import plots
 from wantads.evaluation.measures import precision_recall_f
+from wantads.evaluation.plots import method_bars
 from wantads.evaluation.report import Report, Row, Section
+from wantads.reading import sentence_network
 from wantads.reading.page_reader import score_sentences
-from wantads.reading.paper.svm_classifiers import CLASSES, Classifiers, examples_for, fit_svm
+from wantads.reading.paper.svm_classifiers import (
+    CLASSES,
+    Classifiers,
+    Svm,
+    count_examples,
+    fit_svm,
+    task_examples,
+)
 from wantads.reading.paper.weak_labels import Labelled
-from wantads.reading.sentence_network import SIGNALS, apply_thresholds, shipped_thresholds
 
 FOLDS = 5
 NEURAL = "neural reader"
-_TABLES = {
-    "Table 1: intention recognition": ("intention",),
-    "Table 2: sentiment detection": ("identification", "classification"),
-}
 _NOTE = (
     "Identification tells subjective from objective. Classification tells positive from "
     "negative, on the sentences that are labelled as either. Cross-validated rows are fitted on "
     f"the other {FOLDS - 1} fifths of these sentences."
 )
-# A method's name, its number of features, and its verdict on each sentence.
-Verdicts = tuple[str, int | None, Sequence[bool]]
+# The title, the note and the tasks of each table.
+_TABLES = [
+    ("Table 1: intention recognition", "", ["intention"]),
+    ("Table 2: sentiment detection", _NOTE, ["identification", "classification"]),
+]
+
+
+class _Predictions(NamedTuple):
+    """A method's label for each test sentence, with the number of unigrams that it used."""
+
+    method: str
+    features: int | None
+    labels: list[bool]
 
 
 def evaluate_reading(
@@ -35,111 +51,97 @@ def evaluate_reading(
     training_sets: Mapping[str, Sequence[Labelled]],
     top_features: int,
 ) -> Report:
-    neural = _neural_reader([sentence.text for sentence in sentences])
-    rows: dict[str, list[Row]] = {}
-    for task in CLASSES:
-        texts, truth = examples_for(task, sentences)
-        if texts:
-            found: list[Verdicts] = [
-                (NEURAL, None, [neural(task, text) for text in texts]),
-                *_fitted_svms(task, texts, fitted),
-                *_trained_svms(task, texts, training_sets, top_features),
-                *_cross_validated(task, texts, truth, top_features),
-            ]
-            rows[task] = [row for each in found for row in _rows(task, truth, each)]
-    if not rows:
-        raise InputError("There are no labelled sentences. Give each an intent or a sentiment.")
-    sections = [
-        Section(title, _NOTE if len(tasks) > 1 else "", table, partial(_plot, table))
-        for title, tasks in _TABLES.items()
-        if (table := [row for task in tasks for row in rows.get(task, [])])
-    ]
-    return Report("Reading", [_verdict(task, found) for task, found in rows.items()], sections)
+    """Measure the neural reader and the paper's SVMs on labelled sentences.
+
+    Args:
+        sentences: The sentences to test on. SVMs are also cross-validated on them.
+        fitted: SVMs that are ready, by the name of their rows.
+        training_sets: Sentences to fit further SVMs on, by the name of their rows.
+        top_features: The number of unigrams that selection by chi-square keeps.
+
+    Raises:
+        InputError: No sentence has a label, or a training set lacks one of a task's classes.
+    """
+    tasks = [task for task, count in count_examples(sentences).items() if count]
+    scores = score_sentences({sentence.text for sentence in sentences})
+    feature_sets = {"unigram": None, "chi-square": top_features}
+    rows: list[Row] = []
+    for task in tasks:
+        texts, truth = task_examples(task, sentences)
+        results = [_Predictions(NEURAL, None, [_neural_label(task, scores[t]) for t in texts])]
+        svms = {name: getattr(classifiers, task) for name, classifiers in fitted.items()}
+        for source, training in training_sets.items():
+            svms |= _fit_svms(task, source, training, feature_sets)
+        for name, svm in svms.items():
+            results.append(_Predictions(name, len(svm.unigrams), list(map(svm, texts))))
+        results += _cross_validate(task, texts, truth, feature_sets)
+        for predictions in results:
+            rows += _measure(task, truth, predictions)
+    sections = []
+    for title, note, table_tasks in _TABLES:
+        if table := [row for row in rows if row["task"] in table_tasks]:
+            plot = partial(method_bars, table, "class", "f", "F, ")
+            sections.append(Section(title, note, table, plot))
+    return Report("Reading", [_summarize(task, rows) for task in tasks], sections)
 
 
-def _neural_reader(texts: list[str]) -> Callable[[str, str], bool]:
-    scores = score_sentences(set(texts))
-
-    def verdict(task: str, text: str) -> bool:
-        sentence, signals = (
-            apply_thresholds(scores[text], shipped_thresholds()),
-            scores[text].signals,
-        )
-        if task == "classification":
-            return bool(signals[SIGNALS.index("positive")] > signals[SIGNALS.index("negative")])
-        return sentence.intent if task == "intention" else sentence.sentiment != "neutral"
-
-    return verdict
+def _neural_label(task: str, scores: sentence_network.SentenceScores) -> bool:
+    if task == "classification":
+        signals = dict(zip(sentence_network.SIGNALS, scores.signals, strict=True))
+        return bool(signals["positive"] > signals["negative"])
+    sentence = sentence_network.apply_thresholds(scores, sentence_network.shipped_thresholds())
+    return sentence.intent if task == "intention" else sentence.sentiment != "neutral"
 
 
-def _fitted_svms(
-    task: str, texts: list[str], fitted: Mapping[str, Classifiers]
-) -> Iterator[Verdicts]:
-    for name, classifiers in fitted.items():
-        svm = getattr(classifiers, task)
-        yield name, len(svm.unigrams), list(map(svm, texts))
+def _fit_svms(
+    task: str, source: str, sentences: Sequence[Labelled], feature_sets: dict[str, int | None]
+) -> dict[str, Svm]:
+    texts, labels = task_examples(task, sentences)
+    if not texts:
+        return {}
+    try:
+        return {
+            f"{name}, {source}": fit_svm(task, texts, labels, top)
+            for name, top in feature_sets.items()
+        }
+    except InputError as error:
+        raise InputError(f"With {source}: {error.message}") from error
 
 
-def _feature_sets(top: int) -> dict[str, int | None]:
-    return {"unigram": None, "chi-square": top}
-
-
-def _trained_svms(
-    task: str, texts: list[str], training_sets: Mapping[str, Sequence[Labelled]], top: int
-) -> Iterator[Verdicts]:
-    for source, sentences in training_sets.items():
-        examples = examples_for(task, sentences)
-        for name, size in _feature_sets(top).items() if examples[0] else ():
-            try:
-                svm = fit_svm(task, *examples, size)
-            except InputError as error:
-                raise InputError(f"With {source}: {error}") from error
-            yield f"{name}, {source}", len(svm.unigrams), list(map(svm, texts))
-
-
-def _cross_validated(
-    task: str, texts: list[str], truth: list[bool], top: int
-) -> Iterator[Verdicts]:
-    if min(sum(truth), len(truth) - sum(truth)) < FOLDS:
+def _cross_validate(
+    task: str, texts: list[str], truth: list[bool], feature_sets: dict[str, int | None]
+) -> Iterator[_Predictions]:
+    if min(truth.count(True), truth.count(False)) < FOLDS:
         return
+    # The sentences are dealt out class by class, so that every fold has its share of both.
     shuffled = np.random.default_rng(0).permutation(len(texts))
     folds = np.empty(len(texts), int)
-    folds[sorted(shuffled.tolist(), key=truth.__getitem__)] = np.arange(len(texts)) % FOLDS
-    for name, size in _feature_sets(top).items():
-        kept = [np.flatnonzero(folds != fold).tolist() for fold in range(FOLDS)]
-        svms = [fit_svm(task, [texts[i] for i in k], [truth[i] for i in k], size) for k in kept]
-        found = [svms[fold](text) for fold, text in zip(folds, texts, strict=True)]
-        yield f"{name}, cross-validated", len(svms[0].unigrams), found
+    folds[sorted(shuffled, key=truth.__getitem__)] = np.arange(len(texts)) % FOLDS
+    kept = [np.flatnonzero(folds != fold) for fold in range(FOLDS)]
+    for name, top in feature_sets.items():
+        svms = [fit_svm(task, [texts[i] for i in k], [truth[i] for i in k], top) for k in kept]
+        labels = [svms[fold](text) for fold, text in zip(folds, texts, strict=True)]
+        yield _Predictions(f"{name}, cross-validated", len(svms[0].unigrams), labels)
 
 
-def _rows(task: str, truth: list[bool], verdicts: Verdicts) -> Iterator[Row]:
-    method, features, found = verdicts
+def _measure(task: str, truth: list[bool], predictions: _Predictions) -> Iterator[Row]:
+    method, features, labels = predictions
     for label, name in enumerate(CLASSES[task]):
-        gold = np.array(truth) == label
-        measures = precision_recall_f(gold, np.array(found) == label)
+        in_class = np.equal(truth, label)
+        precision, recall, f = precision_recall_f(in_class, np.equal(labels, label))
         row = {"task": task, "method": method, "features": features, "class": name}
-        yield (
-            row
-            | {"sentences": int(gold.sum())}
-            | dict(zip(("precision", "recall", "f"), measures, strict=True))
-        )
+        count = int(in_class.sum())
+        yield row | {"sentences": count, "precision": precision, "recall": recall, "f": f}
 
 
-def _verdict(task: str, rows: list[Row]) -> str:
-    mean_f = {
-        row["method"]: np.mean([r["f"] for r in rows if r["method"] == row["method"]])
-        for row in rows
-    }
+def _summarize(task: str, rows: list[Row]) -> str:
+    mean_f: dict[str, float] = defaultdict(float)
+    for row in rows:
+        if row["task"] == task:
+            mean_f[row["method"]] += row["f"] / len(CLASSES[task])
     neural = mean_f.pop(NEURAL)
     best = max(mean_f, key=mean_f.__getitem__)
     return (
         f"{' or '.join(CLASSES[task]).capitalize()}: the neural reader's mean F is {neural:.2f}, "
         f"and that of the best SVM ({best}) is {mean_f[best]:.2f}."
-    )
-
-
-def _plot(rows: list[Row]) -> str:
-    classes = dict.fromkeys(row["class"] for row in rows)
-    return plots.bars(
-        {f"F, {c}": {r["method"]: r["f"] for r in rows if r["class"] == c} for c in classes}
     )

@@ -1,4 +1,4 @@
-"""An evaluation's result: a verdict in words, and tables that print, dump or render as HTML."""
+"""An evaluation's result: a verdict in words, and tables that can be printed or saved as HTML."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,18 +24,28 @@ svg { max-width: 100%; height: auto }
 
 @dataclass(frozen=True)
 class Section:
+    """One table of a report.
+
+    Attributes:
+        note: How to read the table.
+        rows: Each row as a dict from a column's name to its value.
+        plot: A function that draws the table and returns SVG.
+    """
+
     title: str
     note: str
     rows: Sequence[Row]
-    plot: Callable[[], str] | None = None  # returns SVG
+    plot: Callable[[], str] | None = None
 
     @property
     def header(self) -> list[str]:
+        """The names of the columns, for display."""
         return [name.replace("_", " ") for name in self._columns]
 
     @property
     def cells(self) -> list[list[str]]:
-        return [[_shown(row.get(name)) for name in self._columns] for row in self.rows]
+        """The rows as text, in the order of `header`."""
+        return [[_format_cell(row.get(name)) for name in self._columns] for row in self.rows]
 
     @property
     def _columns(self) -> list[str]:
@@ -44,32 +54,53 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """The result of an evaluation.
+
+    Attributes:
+        title: What was evaluated.
+        verdict: The main findings, in sentences.
+        sections: The tables.
+        skipped: The parts of the evaluation that the data didn't allow, each with the reason.
+
+    Example:
+        >>> report = wantads.evaluate_matching("examples/paper/judged")
+        >>> print(report.verdict[0], report.rows[0]["welcome"])
+        >>> report.to_html("matching.html")
+    """
+
     title: str
     verdict: Sequence[str]
     sections: Sequence[Section]
-    skipped: Sequence[str] = ()  # the parts that the data didn't allow, and why
+    skipped: Sequence[str] = ()
 
     @property
     def rows(self) -> list[Row]:
-        """Every result row as plain values; an estimate's interval is in `_low` and `_high`."""
-        return [{"table": s.title} | dict(_flat(row)) for s in self.sections for row in s.rows]
+        """The rows of all tables as plain values, each with its table's title under "table".
+
+        An estimate's interval is in two more columns, whose names end in "_low" and "_high".
+        """
+        return [{"table": s.title} | dict(_flatten(row)) for s in self.sections for row in s.rows]
 
     def to_html(self, path: PathLike) -> None:
-        """One file that loads nothing else."""
-        verdict = "".join(f"<p>{escape(line)}</p>" for line in self.verdict)
+        """Write the report, with its plots, to `path` as one HTML file that loads nothing else.
+
+        Raises:
+            WantadsError: The extra "evaluation", which draws the plots, is not installed.
+        """
+        verdict = _elements("p", self.verdict)
         skipped = "".join(f'<p class="note">{escape(line)}</p>' for line in self.skipped)
         page = (
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
             f"<title>{escape(self.title)}</title><style>{_STYLE}</style>"
             f'<h1>{escape(self.title)}</h1><div class="verdict">{verdict}</div>{skipped}'
-            f"{''.join(map(_html, self.sections))}</html>"
+            f"{''.join(map(_section_html, self.sections))}</html>"
         )
         with atomic_write(Path(path)) as file:
             file.write(page.encode())
 
 
-def _flat(row: Row) -> Iterator[tuple[str, Any]]:
+def _flatten(row: Row) -> Iterator[tuple[str, Any]]:
     for name, value in row.items():
         if isinstance(value, Estimate):
             yield from zip((name, f"{name}_low", f"{name}_high"), value, strict=True)
@@ -77,20 +108,23 @@ def _flat(row: Row) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _shown(value: object) -> str:
+def _format_cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else figure_text(value) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return figure_text(value)
+    return "" if value is None else str(value)
 
 
-def _html(section: Section) -> str:
-    def line(cells: list[str], tag: str) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    body = "".join(line(cells, "td") for cells in section.cells)
+def _section_html(section: Section) -> str:
+    plot = section.plot() if section.plot and section.rows else ""
+    body = "".join(f"<tr>{_elements('td', cells)}</tr>" for cells in section.cells)
     return (
-        f'<h2>{escape(section.title)}</h2><p class="note">{escape(section.note)}</p>'
-        f"{section.plot() if section.plot and section.rows else ''}"
-        f'<div class="scroll"><table><thead>{line(section.header, "th")}</thead>'
+        f'<h2>{escape(section.title)}</h2><p class="note">{escape(section.note)}</p>{plot}'
+        f'<div class="scroll"><table><thead><tr>{_elements("th", section.header)}</tr></thead>'
         f"{body}</table></div>"
     )
+
+
+def _elements(tag: str, texts: Sequence[str]) -> str:
+    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)

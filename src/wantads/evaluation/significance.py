@@ -14,7 +14,10 @@ PostHoc = Literal["Nemenyi", "Bonferroni-Dunn"]
 
 
 def paired_p(first: Array, second: Array) -> float | None:
-    """A two-sided t-test over the members for whom both are defined."""
+    """Return the p-value of a two-sided paired t-test of `first` against `second`.
+
+    Pairs with a NaN are skipped, and the result is None if fewer than two are left.
+    """
     differences = (first - second)[~np.isnan(first - second)]
     if len(differences) < 2:
         return None
@@ -24,7 +27,10 @@ def paired_p(first: Array, second: Array) -> float | None:
 
 
 def critical_difference(methods: int, sets: int, test: PostHoc, alpha: float = ALPHA) -> float:
-    """Equation 6."""
+    """Return the least difference in mean rank that `test` finds significant at `alpha`.
+
+    This is equation 6 of the click paper, for so many `methods` on so many data `sets`.
+    """
     if test == "Nemenyi":
         q = stats.studentized_range.ppf(1 - alpha, methods, np.inf) / np.sqrt(2)
     else:
@@ -34,27 +40,41 @@ def critical_difference(methods: int, sets: int, test: PostHoc, alpha: float = A
 
 @dataclass(frozen=True)
 class Ranking:
-    ranks: dict[str, float]  # the mean of each method, the best first
+    """The result of Friedman's test on several methods, with a post-hoc test.
+
+    Attributes:
+        ranks: The mean rank of each method, the best first.
+        sets: The number of data sets.
+        statistic: Friedman's statistic, corrected for ties.
+        p: Its p-value.
+        test: The post-hoc test.
+        critical_difference: The least difference in mean rank that this test finds significant.
+    """
+
+    ranks: dict[str, float]
     sets: int
-    statistic: float  # Friedman's, corrected for ties
+    statistic: float
     p: float
     test: PostHoc
     critical_difference: float
 
     @classmethod
     def of(cls, errors: dict[str, Array], test: PostHoc) -> Self:
-        """Three methods or more, each with its error on every data set."""
+        """Rank three methods or more by their `errors` on every data set, for the `test`."""
         table = np.column_stack(list(errors.values())).round(12)
         with warnings.catch_warnings(action="ignore"):  # nothing but ties gives 0 / 0
             statistic, p = stats.friedmanchisquare(*table.T)
         ranks = dict(zip(errors, stats.rankdata(table, axis=1).mean(axis=0).tolist(), strict=True))
-        ordered = {name: ranks[name] for name in sorted(ranks, key=ranks.__getitem__)}
-        verdict = (0.0, 1.0) if np.isnan(p) else (float(statistic), float(p))
-        return cls(
-            ordered, len(table), *verdict, test, critical_difference(len(ranks), len(table), test)
-        )
+        ordered = dict(sorted(ranks.items(), key=lambda item: item[1]))
+        if np.isnan(p):
+            statistic, p = 0, 1
+        difference = critical_difference(len(ranks), len(table), test)
+        return cls(ordered, len(table), float(statistic), float(p), test, difference)
 
     def differ(self, first: str, second: str) -> bool:
-        """A post-hoc test counts only once Friedman's has rejected."""
+        """Return whether the methods `first` and `second` differ significantly.
+
+        The post-hoc test counts only if Friedman's test has found a difference.
+        """
         apart = abs(self.ranks[first] - self.ranks[second]) >= self.critical_difference
         return self.p < ALPHA and apart

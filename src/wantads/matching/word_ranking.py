@@ -1,4 +1,4 @@
-"""Query likelihood as a ranking, for the paper's methods and for pages that were not read."""
+"""Ranks ads by query likelihood, for the paper's methods and for pages that were not read."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from wantads.text.tokenizer import TOKENIZER, TermKeys, term_key
 
 @dataclass(frozen=True)
 class Term:
-    """A query's term, with where it came from."""
+    """A term of a query, with its weight and the target and sentence that it came from."""
 
     term: str
     target: str
@@ -25,6 +25,7 @@ class Term:
 
 
 def terms_of_unread(text: str, language: str) -> list[Term]:
+    """Return every term of `text`, a page in `language`, with its word as the target."""
     tokenizer = tokenizer_for(language)
     return [
         Term(term, word, sentence)
@@ -36,15 +37,20 @@ def terms_of_unread(text: str, language: str) -> list[Term]:
 def rank_by_words(
     terms: Sequence[Term], level: Level, inventory: Inventory, allowed: Mask, size: int
 ) -> Iterator[Candidate]:
-    """Smoothing gives every ad a likelihood; one that shares no term with the query is left out."""
-    keys = read_only(np.array([term_key(each.term) for each in terms], np.uint64))
-    weights = read_only(np.array([each.weight for each in terms], np.float32))
+    """Yield up to `size` of the `allowed` ads of `inventory`, the likeliest for `terms` first.
+
+    Smoothing gives every ad some likelihood, so an ad that shares no term with the query is left
+    out. Each candidate is marked with `level`.
+    """
+    keys = read_only(np.array([term_key(term.term) for term in terms], np.uint64))
+    weights = read_only(np.array([term.weight for term in terms], np.float32))
     query = TermKeys(np.array([0, len(keys)]), keys)
     index = inventory.words
     [rows], [scores] = index.candidates(query, size, index.holders(query) & allowed, weights)
-    worth = weights * index.rarity(keys)
-    by_term = {terms[i].term: (worth[i], terms[i]) for i in np.argsort(worth, kind="stable")}
+    # The reason for an ad is the most important term that it shares with the query.
+    importance = weights * index.rarity(keys)
+    place_of = {terms[place].term: place for place in np.argsort(importance, kind="stable")}
     for row, score in zip(rows[rows >= 0].tolist(), scores.tolist(), strict=False):
-        shared = [by_term[term] for term in TOKENIZER.terms(inventory[row].text) if term in by_term]
-        _, reason = max(shared, key=lambda each: each[0])
+        shared = [place_of[t] for t in TOKENIZER.terms(inventory[row].text) if t in place_of]
+        reason = terms[shared[importance[shared].argmax()]]
         yield Candidate(row, score, level, reason.target, reason.sentence)

@@ -8,8 +8,9 @@ import numpy as np
 
 from wantads.core.arrays import Floats
 from wantads.core.parallel import map_blocks
+from wantads.core.remedies import Message, Remedy
 from wantads.reading.guard import QUESTIONS, shipped_guard
-from wantads.reading.readings import Level, Reading, Sentence, Target
+from wantads.reading.readings import Reading, merge_targets, page_level
 from wantads.reading.sentence_network import (
     SentenceScores,
     apply_thresholds,
@@ -26,7 +27,12 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class ReadPage:
-    """A reading, with the network's raw answers that matching goes on to use."""
+    """A page and its reading, with the raw scores that matching goes on to use.
+
+    Attributes:
+        scores: The network's scores for each sentence. A page that was not read has none.
+        outlook: The guard's probability for each of its `QUESTIONS`.
+    """
 
     page: PlainPage
     reading: Reading
@@ -35,76 +41,64 @@ class ReadPage:
 
     @property
     def text(self) -> str:
+        """The page's title and text together."""
         return whole_text(self.page)
 
 
 def read_pages(
     pages: Sequence[PlainPage], allowed_languages: Collection[str] = ()
 ) -> list[ReadPage]:
+    """Read `pages`, and return one result for each, in order.
+
+    A page that has an error, or is not in English, is not read. It counts as sensitive, unless it
+    has no error and its language is one of `allowed_languages`.
+    """
     texts = [whole_text(page) for page in pages]
     languages = [detect_language(text) for text in texts]
-    sentences = [
+    sentences_by_page = [
         split_sentences(text) if language == ENGLISH else []
         for text, language in zip(texts, languages, strict=True)
     ]
-    scores = score_sentences({sentence for found in sentences for sentence in found})
+    scores = score_sentences(set().union(*sentences_by_page))
     return [
-        _read(page, [scores[sentence] for sentence in found])
+        _read_page(page, [scores[sentence] for sentence in sentences])
         if language == ENGLISH and not page.error
-        else ReadPage(page, _unread(page, language, language in allowed_languages))
-        for page, language, found in zip(pages, languages, sentences, strict=True)
+        else ReadPage(page, _skip_page(page, language, language in allowed_languages))
+        for page, language, sentences in zip(pages, languages, sentences_by_page, strict=True)
     ]
 
 
 def score_sentences(texts: Iterable[str]) -> dict[str, SentenceScores]:
-    distinct = list(texts)
-    if not distinct:
+    """Run the network on each of `texts`, on all cores, and return the scores by text."""
+    sentences = list(texts)
+    if not sentences:
         return {}
     with _loading:
         network = shipped_network()
     blocks = map_blocks(
-        lambda part: [score_sentence(text, network) for text in distinct[part]], len(distinct), 4
+        lambda part: [score_sentence(text, network) for text in sentences[part]], len(sentences), 4
     )
     return {scores.text: scores for block in blocks for scores in block}
 
 
-def level_of(targets: Iterable[Target]) -> Level:
-    roles = {target.role for target in targets}
-    return "intention" if "want" in roles else "sentiment" if "like" in roles else "page"
-
-
-def merged_targets(sentences: Iterable[Sentence]) -> tuple[Target, ...]:
-    """Each thing once, in the role of its surest mention. A want is not lost to a like."""
-    best: dict[str, Target] = {}
-    for sentence in sentences:
-        for target in sentence.targets:
-            known = best.setdefault(target.text.casefold(), target)
-            if {known.role, target.role} == {"want", "like"}:
-                stronger = target.role == "want"
-            else:
-                stronger = target.confidence > known.confidence
-            best[target.text.casefold()] = target if stronger else known
-    return tuple(best.values())
-
-
-def _read(page: PlainPage, scores: list[SentenceScores]) -> ReadPage:
-    guard, thresholds = shipped_guard(), shipped_thresholds()
-    sentences = tuple(apply_thresholds(each, thresholds) for each in scores)
-    targets = merged_targets(sentences)
-    outlook = guard.outlook(
-        np.array([s.signals for s in scores]), np.array([s.state for s in scores])
-    )
-    sensitive, sensitivity = bool(outlook[0] >= guard.threshold), round(float(outlook[0]), 3)
-    reading = Reading(page.id, level_of(targets), sensitive, sensitivity, targets, sentences)
+def _read_page(page: PlainPage, scores: list[SentenceScores]) -> ReadPage:
+    guard = shipped_guard()
+    sentences = tuple(apply_thresholds(sentence, shipped_thresholds()) for sentence in scores)
+    targets = merge_targets(sentences)
+    signals = np.array([sentence.signals for sentence in scores])
+    outlook = guard.outlook(signals, np.array([sentence.state for sentence in scores]))
+    sensitive = bool(outlook[0] >= guard.threshold)
+    sensitivity = round(float(outlook[0]), 3)
+    reading = Reading(page.id, page_level(targets), sensitive, sensitivity, targets, sentences)
     return ReadPage(page, reading, scores, outlook)
 
 
-def _unread(page: PlainPage, language: str, allowed: bool) -> Reading:
+def _skip_page(page: PlainPage, language: str, allowed: bool) -> Reading:
     if page.error:
         return Reading(page.id, sensitive=True, read=False, error=page.error)
-    note = f"Not read: the page is in {language!r}, and the reader knows English. " + (
-        "It is matched on its words alone."
-        if allowed
-        else f"It counts as sensitive unless you pass --allow-language {language}."
-    )
+    cause = f"Not read: the page is in {language!r}, and the reader knows English."
+    if allowed:
+        note = Message(f"{cause} It is matched on its words alone.")
+    else:
+        note = Message(f"{cause} It counts as sensitive.", Remedy.ALLOW_LANGUAGE, language=language)
     return Reading(page.id, sensitive=not allowed, language=language, read=False, note=note)

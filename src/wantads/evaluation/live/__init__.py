@@ -1,1 +1,1 @@
-"""Proof on a live site: splitting its traffic, and blind judging."""
+"""Evaluation on a live site: experiments that split its traffic, and blind judging."""

@@ -1,131 +1,163 @@
-"""A live experiment: visitors are split among methods, and the arms' click rates compared."""
+"""A live experiment: visitors are split among methods, and the arms' click rates are compared."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import Final
 
 from wantads.core.errors import InputError, NotFoundError
-from wantads.core.times import format_time, now
-from wantads.evaluation.live.lift import (
-    FEWEST_VISITORS,
-    WORTH_FINDING,
-    Arm,
-    click_rate,
-    lift,
-    views_needed,
-)
+from wantads.core.remedies import Remedy
+from wantads.core.times import format_time
+from wantads.evaluation.live import lift
 from wantads.evaluation.report import Report, Row, Section
 from wantads.python_api.operations import checked_id
 from wantads.python_api.site import Site
-from wantads.store.bulk_statements import Record, insert_rows
-from wantads.store.database import record_change
-from wantads.store.ledger_schema import arms
-from wantads.store.site_schema import experiments
+from wantads.store import experiment_queries
+from wantads.store.experiment_queries import Arm, ExperimentRecord
 
-METHODS = ("best", "bcca", "pca", "random")
+DEFAULT_METHOD = "best"
+BASELINE_METHOD: Final = "pca"
+PAPER_METHODS = ("bcca", BASELINE_METHOD)
+RANDOM = "random"
+METHODS = (DEFAULT_METHOD, *PAPER_METHODS, RANDOM)
 
 
-def methods_named(methods: str | Iterable[str]) -> list[str]:
-    typed = ",".join([methods] if isinstance(methods, str) else methods).lower()
-    names = typed.replace("default", "best").replace(",", " ").split()
-    if unknown := [name for name in names if name not in METHODS]:
-        raise InputError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(METHODS)}.")
+def parse_methods(methods: str | Iterable[str]) -> list[str]:
+    """Return the names in `methods`, which is a list or has commas or spaces between them.
+
+    Raises:
+        InputError: A name is neither one of `METHODS` nor "default".
+    """
+    text = methods if isinstance(methods, str) else ",".join(methods)
+    names = text.lower().replace("default", DEFAULT_METHOD).replace(",", " ").split()
+    for name in names:
+        if name not in METHODS:
+            raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
     return names
 
 
-def listed_experiments(site: Site) -> list[Record]:
-    """The latest first."""
+def listed_experiments(site: Site) -> list[ExperimentRecord]:
+    """Return the experiments of `site`, the latest first."""
     with site.storage.database.reading() as connection:
-        return list(connection.execute(experiments.select().order_by(experiments.c.started.desc())))
+        return experiment_queries.list_experiments(connection)
 
 
 class Experiment:
-    """With no name, the site's latest."""
+    """A test that splits a site's visitors evenly among matching methods.
+
+    Args:
+        site: The site whose traffic is split.
+        name: The experiment's name. Without one, this is the site's latest experiment.
+
+    Raises:
+        InputError: `name` is not a valid id.
+
+    Example:
+        >>> experiment = wantads.Experiment(wantads.Site("mysite"), "spring")
+        >>> experiment.start(["best", "pca"])
+        >>> print(experiment.report().verdict)
+        >>> experiment.stop()
+    """
 
     def __init__(self, site: Site, name: str | None = None) -> None:
-        self._site, self._name = site, name and checked_id(name)
+        self._site = site
+        self._name = checked_id(name) if name else None
 
-    def start(self, methods: str | Iterable[str] = ("best", "pca")) -> None:
-        """The first method is compared with each other. One named twice tests the test itself."""
-        names = methods_named(methods)
+    def start(self, methods: str | Iterable[str] = (DEFAULT_METHOD, BASELINE_METHOD)) -> None:
+        """Start to split the traffic.
+
+        Args:
+            methods: Two to six names. The first method is compared with each of the others.
+                Naming a method twice checks that the test finds no difference where there is none.
+
+        Raises:
+            InputError: The name is missing or taken, another experiment is running, or the
+                methods are unknown, too few or too many.
+        """
+        names = parse_methods(methods)
         if not self._name or not 2 <= len(names) <= 6:
             raise InputError("An experiment needs a name, and two to six methods.")
-        if {"bcca", "pca"} & set(names):
+        if set(names).intersection(PAPER_METHODS):
             # Their tables of related terms are slow to build, and no request should wait for that.
-            self._site.match(method="pca")
+            self._site.match(method=BASELINE_METHOD)
         labels = [f"{name} {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
         with self._site.storage.database.writing() as connection:
-            for row in connection.execute(experiments.select()):
-                if row.name == self._name or row.stopped is None:
-                    remedy = "Choose another name." if row.name == self._name else "Stop it first."
-                    raise InputError(f"There is an experiment {row.name!r} already. {remedy}")
-            started = record_change(connection, "experiments")
-            insert_rows(connection, experiments, [(self._name, ",".join(labels), started, None)])
+            for other in experiment_queries.list_experiments(connection):
+                if other.name == self._name or other.stopped is None:
+                    fix = "Choose another name." if other.name == self._name else "Stop it first."
+                    raise InputError(f"There is an experiment {other.name!r} already. {fix}")
+            experiment_queries.start_experiment(connection, self._name, labels)
 
     def stop(self) -> None:
-        own = experiments.update().filter_by(name=self._row().name, stopped=None)
+        """Give all traffic back to the default method.
+
+        Raises:
+            NotFoundError: The site has no such experiment.
+        """
+        name = self._load().name
         with self._site.storage.database.writing() as connection:
-            connection.execute(own.values(stopped=now()))
-            record_change(connection, "experiments")
+            experiment_queries.stop_experiment(connection, name)
 
     def report(self) -> Report:
-        row = self._row()
-        with self._site.storage.ledger.reading() as connection:
-            stored = connection.execute(arms.select().where(arms.c.experiment == row.name))
-            counted = {each.method: Arm(*each[2:]) for each in stored}
-        found = {name: counted.get(name, Arm()) for name in row.methods.split(",")}
-        zone = self._site.settings.time_zone
-        until = f"until {format_time(row.stopped, zone)}" if row.stopped else "and still running"
-        note = (
-            f"From {format_time(row.started, zone)} {until}. The lift is the first method's over "
-            "this row's. Intervals are 95%, over visitors. Invalid events, floods among them, are "
-            "left out. Decide beforehand when to stop: stopping at "
-            "the first good sign finds lifts that aren't there."
-        )
-        rows = list(self._rows(found))
-        return Report(
-            row.name, list(_verdict(rows)), [Section(f"Experiment {row.name}", note, rows)]
-        )
+        """Return each arm's click rate and the lift, or how much more traffic is needed.
 
-    def _rows(self, found: dict[str, Arm]) -> Iterator[Row]:
-        first, others = next(iter(found.values())), len(found) - 1
-        for place, (name, arm) in enumerate(found.items()):
-            counts = {each: int(getattr(arm, each)) for each in ("visitors", "views", "clicks")}
-            gain = lift(first, arm, others) if place else None
-            is_open = place and (gain is None or gain.low <= 0 <= gain.high)
-            more = (
-                views_needed(first, arm, self._site.settings.click_prior, others)
-                if is_open
-                else None
-            )
-            yield {
-                "method": name,
-                **counts,
-                "click_rate": click_rate(arm),
-                "lift": gain,
-                "views_needed": more,
+        Raises:
+            NotFoundError: The site has no such experiment.
+        """
+        record = self._load()
+        with self._site.storage.ledger.reading() as ledger:
+            arms = {
+                label: experiment_queries.load_arm(ledger, record.name, label)
+                for label in record.methods.split(",")
             }
-
-    def _row(self) -> Record:
-        for row in listed_experiments(self._site):
-            if self._name in (None, row.name):
-                return row
-        named = f" {self._name!r}" if self._name else ""
-        raise NotFoundError(
-            f"There is no experiment{named}. Start one with: wantads experiment start NAME"
+        zone = self._site.settings.time_zone
+        end = format_time(record.stopped, zone) if record.stopped else "now (still running)"
+        note = (
+            f"From {format_time(record.started, zone)} until {end}. The lift is that of the first "
+            "method over this row's. Intervals are 95%, over visitors. Invalid events, such as "
+            "floods, are left out. Decide beforehand when to stop, because stopping at the first "
+            "good sign finds lifts that aren't there."
         )
+        rows = _compare_arms(arms, self._site.settings.click_prior)
+        verdict = [_describe_comparison(rows[0], row) for row in rows[1:]]
+        return Report(record.name, verdict, [Section(f"Experiment {record.name}", note, rows)])
+
+    def _load(self) -> ExperimentRecord:
+        for record in listed_experiments(self._site):
+            if self._name in (None, record.name):
+                return record
+        named = f" {self._name!r}" if self._name else ""
+        raise NotFoundError(f"There is no experiment{named}.", Remedy.START_EXPERIMENT)
 
 
-def _verdict(rows: list[Row]) -> Iterator[str]:
-    first = rows[0]["method"]
-    for row in rows[1:]:
-        gain, more, other = row["lift"], row["views_needed"], row["method"]
-        said = f"It is too early to compare {first} with {other}: too few visitors have clicked."
-        if (fewest := min(row["visitors"], rows[0]["visitors"])) < FEWEST_VISITORS:
-            said += f" Each arm needs {FEWEST_VISITORS} visitors or more, and one has {fewest}."
-        if gain:
-            interval = f"{gain.value:+.0%} (between {gain.low:+.0%} and {gain.high:+.0%})"
-            said = f"{first} {gain.verb} {other}: the lift in click rate is {interval}."
-        if more:
-            said += (
-                f" To find a lift of {WORTH_FINDING:.0%}, each arm needs about {more:,} more views."
-            )
-        yield said
+def _compare_arms(arms: dict[str, Arm], click_prior: float) -> list[Row]:
+    first, *others = arms.values()
+    rows: list[Row] = []
+    for label, arm in arms.items():
+        gain = more_views = None
+        if rows:  # the first arm isn't compared with itself
+            gain = lift.estimate_lift(first, arm, len(others))
+            if gain is None or gain.low <= 0 <= gain.high:
+                more_views = lift.views_needed(first, arm, click_prior, len(others))
+        counts = {name: int(getattr(arm, name)) for name in ("visitors", "views", "clicks")}
+        results = {"click_rate": lift.click_rate(arm), "lift": gain, "views_needed": more_views}
+        rows.append({"method": label, **counts, **results})
+    return rows
+
+
+def _describe_comparison(first: Row, other: Row) -> str:
+    if gain := other["lift"]:
+        text = (
+            f"{first['method']} {gain.verb} {other['method']}: the lift in click rate is "
+            f"{gain.value:+.0%} (between {gain.low:+.0%} and {gain.high:+.0%})."
+        )
+    else:
+        text = (
+            f"It is too early to compare {first['method']} with {other['method']}: "
+            "too few visitors have clicked."
+        )
+    fewest = min(first["visitors"], other["visitors"])
+    if fewest < lift.FEWEST_VISITORS:
+        text += f" Each arm needs {lift.FEWEST_VISITORS} visitors or more, and one has {fewest}."
+    if more := other["views_needed"]:
+        text += f" To find a lift of {lift.WORTH_FINDING:.0%}, "
+        text += f"each arm needs about {more:,} more views."
+    return text

@@ -2,20 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 
 from wantads.core.arrays import Array
-from wantads.evaluation import plots
+from wantads.evaluation.live.judging_pool import TOP
 from wantads.evaluation.measures import ALPHA, bootstrap_mean
-from wantads.evaluation.report import Report, Row, Section
+from wantads.evaluation.plots import method_bars
+from wantads.evaluation.report import Report, Section
 from wantads.evaluation.significance import paired_p
+from wantads.store.judging_queries import Mark, PooledAd
 
-TOP = 5
-_FEWEST_PAGES = 10  # with fewer, the bootstrap is too sure
-_KINDS = {"intention": "intention", "sentiment": "positive"}
+_FEWEST_PAGES = 10  # with fewer, the bootstrap's intervals are too narrow
 _NOTE = (
     "Click rate is the share of a method's ads that a judge would click, over the pages where it "
     f"showed any. Welcome is the same over all {TOP} places, with an empty one as a miss. Judges "
@@ -23,44 +24,51 @@ _NOTE = (
 )
 
 
-def judged_report(
-    name: str,
-    lists: Mapping[str, Mapping[str, Sequence[str]]],
-    marks: Sequence[tuple[str, str, str, bool]],
-    levels: Mapping[str, str],
+def welcome_shares(marks: list[Mark]) -> dict[str, dict[str, float]]:
+    """Return, by post and then by ad, the share of `marks` that call the ad welcome."""
+    votes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for mark in marks:
+        votes[mark.post][mark.ad].append(mark.welcome)
+    return {post: {ad: fmean(votes[post][ad]) for ad in votes[post]} for post in votes}
+
+
+def report_study(
+    name: str, pool: list[PooledAd], marks: list[Mark], kinds: dict[str, str]
 ) -> Report:
-    """`lists` holds each method's ads by post. A mark is a judge, post, ad and verdict."""
-    votes = defaultdict(list)
-    for _, post, ad, welcome in marks:
-        votes[post, ad].append(welcome)
-    pooled = [(post, ad) for own in lists.values() for post, ads in own.items() for ad in ads]
-    pages = sorted({post for post, _ in votes})
-    clicked = {
-        method: np.array(
-            [sum(np.mean(votes[p, ad]) for ad in own.get(p, ())) for p in pages], float
-        )
-        for method, own in lists.items()
-    }
-    kinds = np.array([_KINDS.get(levels.get(post, ""), "other") for post in pages])
-    rows: list[Row] = []
-    for kind in ("all", *sorted(set(kinds.tolist()))) if pages else ():
-        chosen = (kinds == kind) | (kind == "all")
-        for method, own in lists.items():
-            shown = np.array([len(own.get(post, ())) or np.nan for post in pages])
-            rows.append(
-                {"pages": kind, "count": int(chosen.sum()), "method": method}
-                | {"click_rate": bootstrap_mean((clicked[method] / shown)[chosen])}
-                | {"welcome": bootstrap_mean(clicked[method][chosen] / TOP)}
-            )
-    judges = len({judge for judge, *_ in marks})
-    opening = (
-        f"Pages judged: {len(pages):,} of {len({post for post, _ in pooled}):,}. Judges: {judges}."
-    )
-    table = Section("Table 3: would you click?", _NOTE, rows, partial(_plot, rows))
-    return Report(name, [opening, *_compared(clicked, len(pages))], [table])
+    """Compare the methods in the `pool` of the study `name`, by `marks`.
+
+    The table has rows for all judged pages, and for each kind of page that `kinds` gives them.
+    """
+    shares = welcome_shares(marks)
+    place_of = {post: place for place, post in enumerate(sorted(shares))}
+    # By method and page: the ads that were shown, and how many of them a judge would click.
+    shown = {entry.method: np.zeros(len(shares)) for entry in pool}
+    clicked = {method: np.zeros(len(shares)) for method in shown}
+    for entry in pool:
+        if entry.post in shares:
+            shown[entry.method][place_of[entry.post]] += 1
+            clicked[entry.method][place_of[entry.post]] += shares[entry.post][entry.ad]
+    page_kinds = [kinds.get(post, "page").replace("page", "other") for post in place_of]
+    groups = ["all", *sorted(set(page_kinds))] if shares else []
+    rows = []
+    for group in groups:
+        chosen = np.array([group in ("all", kind) for kind in page_kinds])
+        for method, clicks in clicked.items():
+            with_ads = chosen & (shown[method] > 0)
+            measures = {
+                "click_rate": bootstrap_mean(clicks[with_ads] / shown[method][with_ads]),
+                "welcome": bootstrap_mean(clicks[chosen] / TOP),
+            }
+            rows.append({"pages": group, "count": int(chosen.sum()), "method": method, **measures})
+    posts = {entry.post for entry in pool}
+    judges = {mark.judge for mark in marks}
+    opening = f"Pages judged: {len(shares):,} of {len(posts):,}. Judges: {len(judges)}."
+    plot = partial(method_bars, rows, "pages", "click_rate")
+    table = Section("Table 3: would you click?", _NOTE, rows, plot)
+    return Report(name, [opening, *_compare_methods(clicked, len(shares))], [table])
 
 
-def _compared(clicked: dict[str, Array], pages: int) -> Iterator[str]:
+def _compare_methods(clicked: dict[str, Array], pages: int) -> Iterator[str]:
     if pages < _FEWEST_PAGES:
         yield f"The methods are compared once {_FEWEST_PAGES} pages are judged."
         return
@@ -71,10 +79,3 @@ def _compared(clicked: dict[str, Array], pages: int) -> Iterator[str]:
         verb = "beats" if p < ALPHA else "can't be told from"
         shares = (f"{clicked[method].mean() / TOP:.0%}" for method in (leader, other))
         yield f"{leader} {verb} {other}: welcome is {' against '.join(shares)}."
-
-
-def _plot(rows: list[Row]) -> str:
-    kinds = dict.fromkeys(row["pages"] for row in rows)
-    return plots.bars(
-        {k: {r["method"]: r["click_rate"] for r in rows if r["pages"] == k} for k in kinds}
-    )

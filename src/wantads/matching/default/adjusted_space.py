@@ -15,40 +15,55 @@ from wantads.matching.default.page_query import KINDS, PageQuery
 
 @dataclass(frozen=True)
 class AdjustedSpace:
+    """The maps from the encoder's space into the adjusted one.
+
+    Attributes:
+        page_side: The map for a page and its parts.
+        ad_side: The map for ads.
+        attention: Maps `part_features` to two logits, for the weight of a part in each of the
+            page's `summaries`.
+    """
+
     page_side: Linear
     ad_side: Linear
-    attention: Linear  # a part's features -> its say in what is wanted, and in what is not
+    attention: Linear
 
     def ads(self, vectors: Floats) -> Floats:
+        """Return the adjusted unit vectors of ads, given their `vectors` from the encoder."""
         return unit_rows(self.ad_side(vectors))
 
     def parts(self, query: PageQuery) -> Floats:
+        """Return the adjusted unit vector of each part of `query`."""
         return unit_rows(self.page_side(query.vectors))
 
     def summaries(self, query: PageQuery) -> Floats:
-        """Two vectors: what the page as a whole wants, and what it has turned against."""
+        """Return two vectors: what the page of `query` wants, and what it has turned against."""
         if query.summaries is not None:
             return query.summaries
         weights = softmax(self.attention(part_features(query)).T)
         return unit_rows(self.page_side(unit_rows(weights @ query.vectors)))
 
     def for_search(self, vectors: Floats) -> Floats:
-        """Vectors that rank the index's unadjusted ads much as `vectors` rank adjusted ones."""
+        """Return vectors that rank unadjusted ads much as `vectors` rank adjusted ones."""
         return unit_rows(vectors @ self.ad_side.weights.T)
 
 
 def part_features(query: PageQuery) -> Floats:
-    """The reader's signals, apart for each kind of part, then its hidden state."""
+    """Return a row of features for each part of `query`.
+
+    It has the reader's signals and a few facts about the part, in separate columns for each kind
+    of part, and then the reader's hidden state.
+    """
     sentences = np.count_nonzero(query.kinds == KINDS.index("sentence"))
-    own = np.column_stack(
+    features = np.column_stack(
         [
             np.ones(len(query.parts)),
             np.log(query.confidences),
             np.log([len(part.text) for part in query.parts]) - 3,
-            [query.text.startswith(part.sentence or "\0") for part in query.parts],
+            [query.text.startswith(part.sentence or "\0") for part in query.parts],  # it is first
             np.full(len(query.parts), np.log(sentences) - 2),
             query.signals,
         ]
     )
-    by_kind = np.eye(len(KINDS))[query.kinds][:, :, None] * own[:, None, :]
-    return np.hstack([by_kind.reshape(len(own), -1), query.states], dtype=np.float32)
+    by_kind = np.eye(len(KINDS))[query.kinds][:, :, None] * features[:, None, :]
+    return np.hstack([by_kind.reshape(len(features), -1), query.states], dtype=np.float32)

@@ -1,6 +1,6 @@
-"""The default method: a learned blend of query likelihood, embeddings and the author's targets."""
+"""The default method's model, which blends query likelihood, embeddings and the page's targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,64 +15,93 @@ from wantads.matching.default.adjusted_space import AdjustedSpace
 from wantads.matching.default.page_query import KINDS, PageQuery
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.keywords import keyword_in, phrase_form
+from wantads.reading.readings import Level
 from wantads.text.tokenizer import TOKENIZER, TermKeys
 
 VERSION = 1
 WEIGHTS = Path(__file__).with_name("weights")
 PAGE, SENTENCE, WANT, LIKE, AVOID = range(len(KINDS))
 _SEARCHED_TARGETS = 8
+_WISHES = (WANT, LIKE)
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
-_EXACTNESS = 1.5  # times the cosine with a target: a tent before a stove, for a wanted tent
-_KEYWORD_IN_TARGET, _KEYWORD_ON_PAGE = 4.0, 1.5
-_SHARE_OF_BEST = 0.2  # beside a sure ad, a long shot only looks like a mistake
-_CLOSE_TO_TARGET = 0.3  # cosine, for a target to be named as the reason
-_CLOSE_TO_AVOID = 0.5
+_EXACTNESS = 1.5  # times the cosine with a target, so that a wanted tent outranks a stove
+_KEYWORD_IN_TARGET = 4.0
+_KEYWORD_ON_PAGE = 1.5
+_SHARE_OF_BEST = 0.2  # beside a very likely ad, a much less likely one looks like a mistake
+_CLOSE_TO_TARGET = 0.3  # the least cosine at which a target is named as the reason
+_CLOSE_TO_AVOID = 0.5  # the least cosine at which a listed avoid rules an ad out
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """How some ads stand to each part of a page."""
+    """How some ads relate to the parts of a page.
 
-    raw: Floats  # part x ad, cosine in the encoder's own space
+    Attributes:
+        raw: By part and ad, the cosine in the encoder's own space.
+        adjusted: By part and ad, the cosine in the adjusted space.
+        features: A row for each ad, as input for `RelevanceModel.judge`.
+    """
+
+    raw: Floats
     adjusted: Floats
-    features: Floats  # ad x feature
+    features: Floats
 
 
 @dataclass(frozen=True)
 class RelevanceModel:
+    """Estimates whether a page's author would welcome an ad, or has ruled it out.
+
+    Attributes:
+        space: The space in which pages and ads are compared.
+        judge: Maps an ad's features to two logits, for "welcome" and for "ruled out".
+        floor: An ad whose probability of being welcome is lower than this is not shown.
+        veto: An ad whose probability of being ruled out is higher than this is not shown.
+    """
+
     space: AdjustedSpace
-    judge: Perceptron  # an ad's features -> logits of "welcome" and of "ruled out"
-    floor: float  # the least probability of being welcome
-    veto: float  # the most probability of being ruled out
+    judge: Perceptron
+    floor: float
+    veto: float
 
     def rank(
         self, query: PageQuery, inventory: Inventory, allowed: Mask, size: int
     ) -> Iterator[Candidate]:
+        """Search the `allowed` ads of `inventory`, and return those that suit `query`, best first.
+
+        `size` sets how many ads are retrieved, as in `retrieve_rows`.
+        """
         rows = retrieve_rows(self.space, query, inventory, allowed, size)
         return self.verdicts(query, inventory, rows, _SHARE_OF_BEST)[0]
 
     def verdicts(
         self, query: PageQuery, inventory: Inventory, rows: Rows, share_of_best: float = 0.0
     ) -> tuple[Iterator[Candidate], Rows]:
-        """The ads that are above the floor, best first, and those that the page rules out."""
+        """Judge the ads in `rows` of `inventory` for the page of `query`.
+
+        An ad must reach the floor, and also `share_of_best` times the best ad's probability.
+
+        Returns:
+            The ads that do, best first, and the rows of the ads that the page rules out.
+        """
         evidence = gather_evidence(self.space, query, inventory, rows)
         logits = self.judge(evidence.features)
         bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
-        welcome, vetoed = logits[:, 0] + bonuses, self._vetoed(query, evidence, logits)
-        chances = np.where(vetoed, 0, sigmoid(welcome))
-        fit = chances >= max(self.floor, share_of_best * chances.max(initial=0))
-        exactness = _best(
-            evidence.raw, query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
+        welcome = logits[:, 0] + bonuses
+        vetoed = self._vetoed(query, evidence, logits)
+        probabilities = np.where(vetoed, 0, sigmoid(welcome))
+        floor = max(self.floor, share_of_best * probabilities.max(initial=0))
+        weights = query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
+        scores = sigmoid(welcome + _EXACTNESS * (_closest(evidence.raw, weights) - 0.5))
+        reasons = _choose_reasons(query, evidence.adjusted)
+        candidates = (
+            _candidate(int(rows[i]), float(scores[i]), query, keyword_parts.get(i) or reasons[i])
+            for i in np.argsort(-scores, kind="stable").tolist()
+            if probabilities[i] >= floor
         )
-        scores = sigmoid(welcome + _EXACTNESS * (exactness - 0.5))
-        reasons = _reasons(query, evidence.adjusted)
-        choices = (
-            _choice(int(rows[i]), float(scores[i]), query, keyword_parts.get(i) or reasons[i])
-            for i in sorted(np.flatnonzero(fit).tolist(), key=lambda i: -scores[i])
-        )
-        return choices, rows[vetoed]
+        return candidates, rows[vetoed]
 
     def ruled_out(self, query: PageQuery, evidence: Evidence) -> Mask:
+        """Return a mask of the ads in `evidence` that the page of `query` rules out."""
         return self._vetoed(query, evidence, self.judge(evidence.features))
 
     def _vetoed(self, query: PageQuery, evidence: Evidence, logits: Floats) -> Mask:
@@ -82,64 +111,80 @@ class RelevanceModel:
 
 @cache
 def shipped_relevance_model() -> RelevanceModel:
+    """Return the model that comes with the package."""
     return saved_arrays.load(RelevanceModel, WEIGHTS / "blend", VERSION)
 
 
 def retrieve_rows(
     space: AdjustedSpace, query: PageQuery, inventory: Inventory, allowed: Mask, size: int
 ) -> Rows:
-    wished = np.flatnonzero(np.isin(query.kinds, (WANT, LIKE)))
+    """Return the rows of the `allowed` ads of `inventory` that are worth judging for `query`.
+
+    They are the `size` nearest to the page's summary in `space`, half as many for the page and
+    for each of its most confident wants and likes, and half as many for each of two word searches.
+    """
+    wished = np.flatnonzero(np.isin(query.kinds, _WISHES))
     surest = wished[np.argsort(-query.confidences[wished], kind="stable")[:_SEARCHED_TARGETS]]
     summary = space.for_search(space.summaries(query)[:1])
-    found = [
+    searches = [
         inventory.nearest(summary, size, allowed),
         inventory.nearest(query.vectors[[PAGE, *surest]], size // 2, allowed),
-        inventory.words.candidates(_terms(query, 2), size // 2, allowed)[0],
+        inventory.words.candidates(_term_queries(query, 2), size // 2, allowed)[0],
     ]
-    rows = np.unique(np.concatenate(found, axis=None))
+    rows = np.unique(np.concatenate(searches, axis=None))
     return rows[rows >= 0]
 
 
 def gather_evidence(
     space: AdjustedSpace, query: PageQuery, inventory: Inventory, rows: Rows
 ) -> Evidence:
+    """Compare the ads in `rows` of `inventory` with each part of `query`, also in `space`."""
     vectors = inventory.vectors(rows)
     ads = space.ads(vectors)
-    raw, adjusted = query.vectors @ vectors.T, space.parts(query) @ ads.T
+    raw = query.vectors @ vectors.T
+    adjusted = space.parts(query) @ ads.T
     is_sentence = query.kinds == SENTENCE
     targets = [query.confidences * (query.kinds == role) for role in (WANT, LIKE, AVOID)]
     sentences = [is_sentence * np.sqrt(signal) for signal in query.signals.T]
     summaries = space.summaries(query)
-    of_ad = [
+    ad_features = [
         *(summaries @ ads.T),
         raw[PAGE],
         adjusted[PAGE],
         adjusted[is_sentence].mean(axis=0),
-        _best(raw, is_sentence),
-        *(_best(adjusted, weights) for weights in (is_sentence, *sentences, *targets)),
-        *(_best(raw, weights) for weights in targets),
+        _closest(raw, is_sentence),
+        *(_closest(adjusted, weights) for weights in (is_sentence, *sentences, *targets)),
+        *(_closest(raw, weights) for weights in targets),
         # Saturated, because a rare word weighs more in a large inventory than in a small one.
-        *np.tanh(inventory.words.evidence(_terms(query, 3), rows) / [[12], [4], [4]]),
+        *np.tanh(inventory.words.evidence(_term_queries(query, 3), rows) / [[12], [4], [4]]),
     ]
-    of_page = [*query.outlook[1:], *query.signals[PAGE], summaries[0] @ summaries[1]]
-    features = np.vstack([of_ad, np.repeat(np.array(of_page)[:, None], len(rows), axis=1)])
+    page_features = [*query.outlook[1:], *query.signals[PAGE], summaries[0] @ summaries[1]]
+    features = np.vstack([ad_features, np.tile(page_features, (len(rows), 1)).T])
     return Evidence(raw, adjusted, features.T.astype(np.float32))
 
 
 def plainly_ruled_out(query: PageQuery, evidence: Evidence) -> Mask:
-    """Ads that are close to a listed avoid, and closer to it than to any want or like."""
-    shown = np.array([part.shown for part in query.parts])
-    avoided = _best(evidence.raw, shown & (query.kinds == AVOID))
-    wished = _best(evidence.raw, shown & np.isin(query.kinds, (WANT, LIKE)))
+    """Return a mask of the ads in `evidence` that an avoid of `query` rules out by cosine alone.
+
+    Such an ad is close to a listed avoid, and closer to it than to any listed want or like.
+    """
+    avoided = _closest(evidence.raw, _listed(query, [AVOID]))
+    wished = _closest(evidence.raw, _listed(query, _WISHES))
     return (avoided >= _CLOSE_TO_AVOID) & (avoided > wished)
 
 
-def _best(similarities: Floats, weights: Floats | Mask) -> Floats:
+def _listed(query: PageQuery, kinds: Sequence[int]) -> Mask:
+    """Return a mask of the parts of these `kinds` that the page's reading lists."""
+    return np.isin(query.kinds, kinds) & [part.shown for part in query.parts]
+
+
+def _closest(similarities: Floats, weights: Floats | Mask) -> Floats:
+    """Return each ad's highest similarity to a part, after the parts are weighted."""
     return np.asarray((similarities * weights[:, None]).max(axis=0, initial=0))
 
 
-def _terms(query: PageQuery, count: int) -> TermKeys:
-    """The first `count` of three queries: the page, its wants and likes, its avoids."""
+def _term_queries(query: PageQuery, count: int) -> TermKeys:
+    """Return the first `count` of three queries: the page, its wants and likes, and its avoids."""
     by_role = [
         " ".join(part.text for part in query.parts if part.kind in roles)
         for roles in (("page",), ("want", "like"), ("avoid",))[:count]
@@ -150,44 +195,42 @@ def _terms(query: PageQuery, count: int) -> TermKeys:
 def _keyword_bonuses(
     query: PageQuery, inventory: Inventory, rows: Rows
 ) -> tuple[Floats, dict[int, int]]:
-    """Each ad's bonus, and the target that earned it where one did."""
+    """Return each ad's bonus, and by the ad's place in `rows` the target that earned it, if any."""
     bonuses = np.zeros(len(rows), np.float32)
     reasons: dict[int, int] = {}
     with_keywords = np.flatnonzero(inventory.has_keywords[rows]).tolist()
-    if with_keywords:
-        page = phrase_form(query.text)
-        targets = {
-            position: phrase_form(part.text)
-            for position, part in enumerate(query.parts)
-            if part.shown and part.kind in ("want", "like")
-        }
-        for i in with_keywords:
-            if keyword_in(keywords := inventory[int(rows[i])].keywords, page):
-                hits = [
-                    position for position, form in targets.items() if keyword_in(keywords, form)
-                ]
-                bonuses[i] = _KEYWORD_IN_TARGET if hits else _KEYWORD_ON_PAGE
-                reasons |= {i: hits[0]} if hits else {}
+    if not with_keywords:
+        return bonuses, reasons
+    page = phrase_form(query.text)
+    wishes = np.flatnonzero(_listed(query, _WISHES)).tolist()
+    forms = {part: phrase_form(query.parts[part].text) for part in wishes}
+    for i in with_keywords:
+        keywords = inventory[int(rows[i])].keywords
+        if keyword_in(keywords, page):
+            hits = [part for part in wishes if keyword_in(keywords, forms[part])]
+            bonuses[i] = _KEYWORD_IN_TARGET if hits else _KEYWORD_ON_PAGE
+            if hits:
+                reasons[i] = hits[0]
     return bonuses, reasons
 
 
-def _reasons(query: PageQuery, similarities: Floats) -> Rows:
-    """For each ad the nearest want or like, unless some sentence is much nearer."""
-    shown = np.array([part.shown for part in query.parts]) & np.isin(query.kinds, (WANT, LIKE))
+def _choose_reasons(query: PageQuery, similarities: Floats) -> Rows:
+    """Return each ad's nearest want or like, or its nearest sentence if that is much nearer."""
+    shown = _listed(query, _WISHES)
     favoured = similarities + 0.05 * (query.kinds == WANT)[:, None]
     targets = np.where(shown[:, None], favoured, -1).argmax(axis=0)
     sentences = np.where((query.kinds == SENTENCE)[:, None], similarities, -1).argmax(axis=0)
     place_of = {part.text: i for i, part in enumerate(query.parts) if part.kind == "sentence"}
-    homes = np.array([place_of.get(part.sentence or "", -1) for part in query.parts])
+    sentence_of = np.array([place_of.get(part.sentence or "", -1) for part in query.parts])
     ads = np.arange(similarities.shape[1])
-    bar = np.maximum(_CLOSE_TO_TARGET, similarities[sentences, ads] - 0.15)
-    close = (similarities[targets, ads] >= bar) | (homes[targets] == sentences)
+    least = np.maximum(_CLOSE_TO_TARGET, similarities[sentences, ads] - 0.15)
+    close = (similarities[targets, ads] >= least) | (sentence_of[targets] == sentences)
     return np.asarray(np.where(shown[targets] & close, targets, sentences))
 
 
-def _choice(row: int, score: float, query: PageQuery, position: int) -> Candidate:
+def _candidate(row: int, score: float, query: PageQuery, position: int) -> Candidate:
     part = query.parts[position]
     if part.kind == "sentence":
         return Candidate(row, score, "page", None, part.sentence)
-    level = "intention" if part.kind == "want" else "sentiment"
-    return Candidate(row, score, level, part.text, part.sentence)  # type: ignore[arg-type]
+    level: Level = "intention" if part.kind == "want" else "sentiment"
+    return Candidate(row, score, level, part.text, part.sentence)

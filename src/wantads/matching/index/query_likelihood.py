@@ -33,7 +33,19 @@ _MOST_COUNTED = (1 << int(COUNT_BITS)) - 1
 
 @dataclass(frozen=True)
 class LexicalIndex:
-    """Postings by run: the ads that hold one term equally often, and so share one weight."""
+    """An inverted index of ads, whose postings are grouped in runs.
+
+    A run is the ads that hold one term equally often, and so share one weight.
+
+    Attributes:
+        run_keys: For each run, the term's hash with the count in its lowest bits, in order.
+        run_weights: For each run, its summand in the formula's sum.
+        starts: Where each run starts in `rows`, and where the last one ends.
+        rows: The rows of the ads, run after run.
+        lengths: The number of terms in each ad.
+        offsets: For each ad, the formula's last logarithm, which depends only on its length.
+        by_offset: The rows of the ads, from the highest offset to the lowest.
+    """
 
     run_keys: Array
     run_weights: Floats
@@ -45,19 +57,21 @@ class LexicalIndex:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
+        """Build the index of `texts`, with a row for each."""
         starts, keys = TOKENIZER.keys(texts)
         lengths = np.diff(starts)
         rows = np.repeat(np.arange(len(texts), dtype=np.uint32), lengths)
         order = np.argsort(keys, kind="stable")
         keys, rows = keys[order], rows[order]
-        firsts = _firsts(keys, rows)
+        firsts = _run_starts(keys, rows)
         counts = np.minimum(np.diff(firsts, append=len(keys)), _MOST_COUNTED)
         return cls._from_entries(keys[firsts] | counts.astype(np.uint64), rows[firsts], lengths)
 
     def edited(self, sources: Rows, added: Self) -> Self:
-        """The index whose row i is row ``sources[i]`` of this one's rows followed by `added`'s.
+        """Return an index of some of this one's rows and some of `added`'s.
 
-        A source of -1 leaves a gap. The weights are those of the rows that remain, so the result
+        Its row i is row ``sources[i]`` of this one's rows followed by those of `added`. A source
+        of -1 leaves a gap. The weights are computed from the rows that remain, so the result
         doesn't depend on the order in which ads came and went.
         """
         size = len(self.lengths)
@@ -72,51 +86,58 @@ class LexicalIndex:
     def _from_entries(cls, keys: Array, rows: Array, lengths: Rows) -> Self:
         order = np.argsort(keys, kind="stable")  # nearly sorted already, which makes this quick
         keys, rows = keys[order], rows[order]
-        firsts = _firsts(keys)
-        run_keys, sizes = keys[firsts], np.diff(firsts, append=len(keys))
+        firsts = _run_starts(keys)
+        run_keys = keys[firsts]
+        sizes = np.diff(firsts, append=len(keys))
         counts, terms = counts_and_terms(run_keys)
         shares = np.bincount(terms, counts * sizes)[terms] / max(lengths.sum(), 1)
-        weights = np.log1p(counts / (MU * shares)).astype(np.float32)
-        offsets = np.log(MU / (MU + lengths)).astype(np.float32)
-        by_offset = np.argsort(lengths, kind="stable")
-        arrays = run_keys, weights, starts_of(sizes), rows, lengths, offsets, by_offset
-        return cls(*map(read_only, arrays))
+        return cls(
+            run_keys=read_only(run_keys),
+            run_weights=read_only(np.log1p(counts / (MU * shares)).astype(np.float32)),
+            starts=read_only(starts_of(sizes)),
+            rows=read_only(rows),
+            lengths=read_only(lengths),
+            offsets=read_only(np.log(MU / (MU + lengths)).astype(np.float32)),
+            by_offset=read_only(np.argsort(lengths, kind="stable")),
+        )
 
     def candidates(
         self, queries: TermKeys, k: int, allowed: Mask, weights: Floats = ALL_ONES
     ) -> tuple[Rows, Floats]:
-        """Each query's `k` likeliest ads, best first; `weights` may give one for each term."""
+        """Return the rows and scores of the `k` likeliest `allowed` ads for each of `queries`.
+
+        The best comes first, and a row of -1 fills an empty place. `weights` may give a weight
+        for each term of the queries.
+        """
         runs, lengths = self._runs(queries, weights)
         offsets = Offsets(self.offsets, self.by_offset)
         space = scratch_space.zeros(len(allowed))
         return product_top_k(runs, lengths, self._postings, offsets, allowed, NO_ROWS, k, space)
 
-    def evidence(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
-        """The formula's first term alone, by query and ad: zero when they share no term."""
-        runs, _ = self._runs(queries, weights)
-        return sums_at(
-            runs,
-            self._postings,
-            np.tile(rows, (len(queries.starts) - 1, 1)),
-            scratch_space.zeros(len(self.lengths)),
-        )
+    def evidence(self, queries: TermKeys, rows: Rows) -> Floats:
+        """Return the formula's sum alone, for each of `queries` and each ad in `rows`.
 
-    def score(self, queries: TermKeys, rows: Rows, weights: Floats = ALL_ONES) -> Floats:
-        _, lengths = self._runs(queries, weights)
-        return self.evidence(queries, rows, weights) + np.outer(lengths, self.offsets[rows])
+        It is zero where the query and the ad share no term.
+        """
+        runs, _ = self._runs(queries)
+        rows_by_query = np.tile(rows, (len(queries.starts) - 1, 1))
+        return sums_at(runs, self._postings, rows_by_query, scratch_space.zeros(len(self.lengths)))
 
     def holders(self, query: TermKeys) -> Mask:
-        """The ads that hold any term of one query."""
-        runs, _ = self._runs(query, ALL_ONES)
+        """Return a mask of the ads that hold any term of one `query`."""
+        runs, _ = self._runs(query)
         sums = np.zeros(len(self.lengths), np.float32)
         add_rows(sums, runs.columns, runs.values, self._postings)
         return sums > 0
 
     def rarity(self, keys: Array) -> Floats:
-        """The weight of each term's lowest count; meaningless for a term that no ad holds."""
+        """Return the weight that each of the terms `keys` has at its lowest count in any ad.
+
+        The value means nothing for a term that no ad holds.
+        """
         return np.append(self.run_weights, np.float32(0))[np.searchsorted(self.run_keys, keys)]
 
-    def _runs(self, queries: TermKeys, weights: Floats) -> tuple[Csr, Floats]:
+    def _runs(self, queries: TermKeys, weights: Floats = ALL_ONES) -> tuple[Csr, Floats]:
         return runs_of_terms(*queries, weights, self.run_keys, self.run_weights)
 
     @property
@@ -125,13 +146,13 @@ class LexicalIndex:
 
 
 def counts_and_terms(run_keys: Array) -> tuple[Rows, Rows]:
-    """For each run, how often its ads hold the term, and the term's number."""
+    """Return, for each of `run_keys`, how often its ads hold the term, and the term's number."""
     counts = (run_keys & np.uint64(_MOST_COUNTED)).astype(np.int64)
     return counts, np.unique(run_keys >> COUNT_BITS, return_inverse=True)[1]
 
 
-def _firsts(*columns: Array) -> Rows:
-    """The positions at which any of the sorted columns changes."""
+def _run_starts(*columns: Array) -> Rows:
+    """Return the positions at which any of the sorted `columns` changes."""
     changed = np.zeros(len(columns[0]), bool)
     changed[:1] = True
     for column in columns:

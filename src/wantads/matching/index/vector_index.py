@@ -9,28 +9,40 @@ import numpy as np
 from wantads.core.arrays import Array, Floats, Mask, Rows, read_only
 from wantads.core.kernels.dense_search import nearest
 
-# The signs pass on this many rows to be scored exactly; fewer would lose true neighbours.
+# The first pass keeps this many rows to be scored exactly. Fewer would lose true neighbours.
 RESCORED = 1500
 
 
 @dataclass(frozen=True)
 class VectorIndex:
+    """Quantized vectors that can be searched by cosine.
+
+    Attributes:
+        codes: Each vector as int8 numbers.
+        scales: The factor that turns each row of `codes` back into its vector.
+        signs: The sign bits. It has a row for each 64 dimensions, so that the scan runs along
+            memory.
+    """
+
     codes: Array
     scales: Floats
-    signs: Array  # a row for each 64 dimensions, so that the scan runs along memory
+    signs: Array
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
+        """Quantize and index `vectors`, which have unit length."""
         scales = np.maximum(np.abs(vectors).max(axis=1, initial=0), 1e-12) / np.float32(127)
         return cls.of_codes(np.rint(vectors / scales[:, None]).astype(np.int8), scales)
 
     @classmethod
     def of_codes(cls, codes: Array, scales: Floats) -> Self:
+        """Index vectors that are already quantized as `codes` and `scales`."""
         signs = np.packbits(codes > 0, axis=1, bitorder="little").view("<u8")
         return cls(read_only(codes), read_only(scales), read_only(signs.T))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        """Return one index with the rows of all `parts`, in order."""
         return cls(
             read_only(np.concatenate([part.codes for part in parts])),
             read_only(np.concatenate([part.scales for part in parts])),
@@ -41,14 +53,21 @@ class VectorIndex:
         return len(self.codes)
 
     def take(self, rows: Rows) -> Self:
+        """Return an index of only these `rows`."""
         return type(self)(
-            *map(read_only, (self.codes[rows], self.scales[rows], self.signs[:, rows]))
+            read_only(self.codes[rows]),
+            read_only(self.scales[rows]),
+            read_only(self.signs[:, rows]),
         )
 
     def vectors(self, rows: Rows) -> Floats:
+        """Return the vectors in `rows`, as floats."""
         return np.asarray(self.codes[rows] * self.scales[rows, None])
 
     def candidates(self, queries: Floats, k: int, allowed: Mask) -> tuple[Rows, Floats]:
-        """Each query's `k` nearest ads by cosine, best first."""
+        """Return the rows and cosines of the `k` nearest `allowed` ads for each of `queries`.
+
+        The nearest comes first, and a row of -1 fills an empty place.
+        """
         kept = min(max(RESCORED, 4 * k), max(len(self), 1))
         return nearest(queries, self.signs, self.codes, self.scales, allowed, k, kept)

@@ -1,5 +1,7 @@
-"""Term expansion (blogger paper, section 2.3). The paper only cites its three methods, so these
-are our reading of them. Each is prepared once as a table from a phrase to its related words.
+"""Term expansion (blogger paper, section 2.3).
+
+The paper only cites its three methods, so these are our reading of them. Each is prepared once,
+as a table from a phrase to its related words.
 """
 
 import gzip
@@ -20,24 +22,36 @@ from wantads.text.tokenizer import TOKENIZER, term_key
 WORDNET = Path(__file__).with_name("wordnet") / "nouns.tsv.gz"
 MOST_RELATED = 5
 LONGEST_PHRASE = 3  # terms
-_LEAD = 1200  # characters of an article
-_PASSAGE = 50  # terms; pairs grow with the square of a passage's length
+_OPENING_CHARACTERS = 1200
+_PASSAGE_TERMS = 50  # the number of pairs grows with the square of a passage's length
 _SIGNIFICANT = 10.83  # the log-likelihood ratio at p = 0.001
 _FEWEST_TOGETHER = 2
+_BLOCK_TERMS = 2000  # terms whose pairs are counted at once, which bounds the memory
 
 
 @dataclass(frozen=True)
 class Thesaurus:
+    """A table from phrases to their related words.
+
+    Attributes:
+        keys: The hash of each phrase's terms, in ascending order.
+        related: For each key, the related words with tabs between them.
+    """
+
     keys: Array
     related: Strings
 
     @classmethod
     def of(cls, by_key: Mapping[int, str]) -> Self:
+        """Build a thesaurus from `by_key`, which maps a phrase's key to tab-separated words."""
         keys = sorted(by_key)
         return cls(np.array(keys, np.uint64), Strings.of(by_key[key] for key in keys))
 
     def related_to(self, phrase: str) -> list[str]:
-        """For the longest ending of the phrase that has an entry, as its head noun comes last."""
+        """Return the words related to the longest ending of `phrase` that has an entry.
+
+        Endings are tried because the head noun of a phrase comes last.
+        """
         terms = TOKENIZER.terms(phrase)[-LONGEST_PHRASE:]
         for start in range(len(terms)):
             key = np.uint64(term_key(" ".join(terms[start:])))
@@ -47,31 +61,39 @@ class Thesaurus:
         return []
 
 
-def _key_of(phrase: str) -> int | None:
+def _phrase_key(phrase: str) -> int | None:
     terms = TOKENIZER.terms(phrase)
     return term_key(" ".join(terms)) if 0 < len(terms) <= LONGEST_PHRASE else None
 
 
 def wordnet_synonyms() -> Thesaurus:
-    """The other words of a noun's commonest sense. Of nouns with one stem, the commonest wins."""
+    """Return a thesaurus that gives a noun the other words of its commonest sense in WordNet.
+
+    Where several nouns have the same stem, the commonest of them is used.
+    """
     by_key: dict[int, str] = {}
     with gzip.open(WORDNET, "rt", encoding="utf-8") as lines:
         for line in lines:
             noun, _, synonyms = line.rstrip("\n").partition("\t")
-            if (key := _key_of(noun)) is not None:
+            key = _phrase_key(noun)
+            if key is not None:
                 by_key.setdefault(key, synonyms)
     return Thesaurus.of({key: synonyms for key, synonyms in by_key.items() if synonyms})
 
 
 def leading_terms(articles: Iterable[Article]) -> Thesaurus:
-    """The nouns that an article's opening uses most, under its title and its redirects."""
+    """Return a thesaurus of the commonest nouns in the opening of each of `articles`.
+
+    They are listed under the article's title, and under the titles that redirect to it.
+    """
     by_key: dict[int, str] = {}
     redirects: dict[int, int | None] = {}
     for title, text, redirect in articles:
-        if (key := _key_of(title)) is None or key in by_key:
+        key = _phrase_key(title)
+        if key is None or key in by_key:
             continue
         if redirect:
-            redirects[key] = _key_of(redirect)
+            redirects[key] = _phrase_key(redirect)
         elif leading := _leading_nouns(title, text):
             by_key[key] = "\t".join(leading)
     followed = {key: by_key[target] for key, target in redirects.items() if target in by_key}
@@ -79,26 +101,26 @@ def leading_terms(articles: Iterable[Article]) -> Thesaurus:
 
 
 def _leading_nouns(title: str, text: str) -> list[str]:
-    own = set(TOKENIZER.terms(title))
+    title_terms = set(TOKENIZER.terms(title))
     spelling: dict[str, str] = {}
     counts = Counter(
         spelling.setdefault(term, word)
-        for sentence in split_sentences(text[:_LEAD])
+        for sentence in split_sentences(text[:_OPENING_CHARACTERS])
         for phrase in noun_phrases(sentence)
-        for word, term in TOKENIZER.words_and_terms(phrase)[-1:]
-        if term not in own and len(word) > 2
+        for word, term in TOKENIZER.words_and_terms(phrase)[-1:]  # the head noun
+        if term not in title_terms and len(word) > 2
     )
     return [word for word, _ in counts.most_common(MOST_RELATED)]
 
 
 def cooccurring_terms(texts: Iterable[str]) -> Thesaurus:
-    """For each term, those that share passages with it most beyond chance."""
+    """Return a thesaurus of the terms that share passages of `texts` most beyond chance."""
     from scipy.sparse import csr_array
 
     column_of: dict[str, int] = {}
     spellings: list[str] = []
     passages = []
-    for passage in _passages(texts):
+    for passage in _split_passages(texts):
         for word, term in passage:
             if term not in column_of:
                 column_of[term] = len(spellings)
@@ -107,30 +129,38 @@ def cooccurring_terms(texts: Iterable[str]) -> Thesaurus:
     if not passages:
         return Thesaurus.of({})
     columns = np.concatenate(passages)
-    holds = csr_array((np.ones(len(columns), np.int32), columns, starts_of(map(len, passages))))
-    by_term, counts = holds.T.tocsr(), np.bincount(columns)
+    matrix = csr_array((np.ones(len(columns), np.int32), columns, starts_of(map(len, passages))))
+    by_term = matrix.T.tocsr()
+    counts = np.bincount(columns)
     keys = [term_key(term) for term in column_of]
     by_key: dict[int, list[str]] = {}
-    for start in range(0, len(keys), 2000):
-        together = (by_term[start : start + 2000] @ holds).tocoo()
-        pairs = together.row + start, together.col, together.data
-        for column, other in _strongest(*pairs, counts, len(passages)):
+    for start in range(0, len(keys), _BLOCK_TERMS):
+        pairs = (by_term[start : start + _BLOCK_TERMS] @ matrix).tocoo()
+        terms = pairs.row + start
+        for column, other in _strongest_pairs(terms, pairs.col, pairs.data, counts, len(passages)):
             by_key.setdefault(keys[column], []).append(spellings[other])
     return Thesaurus.of({key: "\t".join(related) for key, related in by_key.items()})
 
 
-def _passages(texts: Iterable[str]) -> Iterator[list[tuple[str, str]]]:
+def _split_passages(texts: Iterable[str]) -> Iterator[list[tuple[str, str]]]:
     for text in texts:
-        found = [pair for pair in TOKENIZER.words_and_terms(text) if pair[1].isalpha()]
-        yield from (found[start : start + _PASSAGE] for start in range(0, len(found), _PASSAGE))
+        pairs = [pair for pair in TOKENIZER.words_and_terms(text) if pair[1].isalpha()]
+        for start in range(0, len(pairs), _PASSAGE_TERMS):
+            yield pairs[start : start + _PASSAGE_TERMS]
 
 
-def _strongest(
+def _strongest_pairs(
     terms: Array, others: Array, together: Array, counts: Array, total: int
 ) -> Iterator[tuple[int, int]]:
+    """Keep, for each term, the `MOST_RELATED` others with the highest significant ratio.
+
+    The pair of `terms[i]` and `others[i]` shares `together[i]` of the `total` passages. `counts`
+    holds the number of passages of every term.
+    """
     expected = counts[terms] * counts[others] / total
     kept = (terms != others) & (together >= _FEWEST_TOGETHER) & (together > expected)
-    terms, others = terms[kept], others[kept]
+    terms = terms[kept]
+    others = others[kept]
     ratios = log_likelihood_ratio(together[kept], counts[terms], counts[others], total)
     order = np.lexsort((others, -ratios, terms))
     order = order[ratios[order] >= _SIGNIFICANT]
@@ -140,7 +170,10 @@ def _strongest(
 
 
 def log_likelihood_ratio(both: Array, first: Array, second: Array, total: int) -> Array:
-    """Dunning's G² of the 2x2 table of passages that hold the first term, the second, or both."""
+    """Return Dunning's G² for pairs of terms.
+
+    Of the `total` passages, `first` hold the first term, `second` the second, and `both` both.
+    """
 
     def sum_x_log_x(*counts: Array | int) -> Array:
         return np.asarray(sum(count * np.log(np.maximum(count, 1)) for count in counts))

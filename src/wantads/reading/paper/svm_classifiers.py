@@ -1,7 +1,7 @@
 """The blogger paper's reader: linear SVMs on the presence of unigrams (sections 2.1 and 2.2)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from wantads.core import saved_arrays
 from wantads.core.arrays import Floats, Strings
 from wantads.core.errors import InputError
+from wantads.core.files import PathLike
 from wantads.reading.paper.weak_labels import Labelled
 from wantads.reading.readings import Role, Sentence, Sentiment, Target
 from wantads.reading.sentence_network import WEIGHTS
@@ -18,6 +19,7 @@ from wantads.text.tokenizer import words
 
 VERSION = 1
 TOP_FEATURES = 10_000  # the paper's K
+# The paper's three tasks, each with its classes for the labels False and True.
 CLASSES = {
     "intention": ("non-intentional", "intentional"),
     "identification": ("objective", "subjective"),
@@ -27,6 +29,8 @@ CLASSES = {
 
 @dataclass(frozen=True)
 class Svm:
+    """A linear classifier of sentences, with one of `weights` for each of `unigrams`."""
+
     unigrams: Strings
     weights: Floats
     bias: float
@@ -35,22 +39,28 @@ class Svm:
     def _weight_of(self) -> dict[str, float]:
         return dict(zip(self.unigrams, self.weights.tolist(), strict=True))
 
-    def margin(self, text: str) -> float:
-        return self.bias + sum(
-            self._weight_of.get(word, 0.0) for word in dict.fromkeys(words(text))
-        )
-
     def __call__(self, text: str) -> bool:
-        return self.margin(text) > 0
+        """Return the label of the sentence `text`. A repeated word counts once."""
+        present = dict.fromkeys(words(text))
+        return self.bias + sum(self._weight_of.get(word, 0.0) for word in present) > 0
 
 
 @dataclass(frozen=True)
 class Classifiers:
+    """An SVM for each of the paper's tasks.
+
+    Attributes:
+        intention: Says whether a sentence states an intention.
+        identification: Says whether a sentence is subjective.
+        classification: Says whether a subjective sentence is positive.
+    """
+
     intention: Svm
-    identification: Svm  # subjective, against objective
-    classification: Svm  # positive, against negative
+    identification: Svm
+    classification: Svm
 
     def read(self, text: str) -> Sentence:
+        """Classify the sentence `text`. If it wants or likes, its noun phrases are the targets."""
         intent = self.intention(text)
         sentiment: Sentiment = "neutral"
         if self.identification(text):
@@ -60,11 +70,16 @@ class Classifiers:
         return Sentence(text, intent, sentiment, targets=tuple(Target(p, role) for p in phrases))
 
     def save(self, folder: Path) -> None:
+        """Write the SVMs to `folder`, in place of any that are there.
+
+        Raises:
+            InputError: The folder holds other files.
+        """
         saved_arrays.replace(self, folder, VERSION)
 
 
-def examples_for(task: str, sentences: Sequence[Labelled]) -> tuple[list[str], list[bool]]:
-    """The sentences that have a label for one of the tasks in `CLASSES`, and those labels."""
+def task_examples(task: str, sentences: Sequence[Labelled]) -> tuple[list[str], list[bool]]:
+    """Return the texts of the `sentences` that have a label for `task`, and those labels."""
     if task == "intention":
         pairs = [(s.text, s.intent) for s in sentences if s.intent is not None]
     elif task == "identification":
@@ -75,23 +90,39 @@ def examples_for(task: str, sentences: Sequence[Labelled]) -> tuple[list[str], l
     return [text for text, _ in pairs], [label for _, label in pairs]
 
 
+def count_examples(sentences: Sequence[Labelled]) -> dict[str, int]:
+    """Return how many of `sentences` have a label, by task.
+
+    Raises:
+        InputError: No sentence has a label.
+    """
+    counts = {task: len(task_examples(task, sentences)[0]) for task in CLASSES}
+    if not any(counts.values()):
+        raise InputError("There are no labelled sentences. Give each an intent or a sentiment.")
+    return counts
+
+
 def fit_svm(task: str, texts: Sequence[str], labels: Sequence[bool], top: int | None) -> Svm:
-    """On the `top` unigrams by chi-square, or on all of them."""
+    """Fit the SVM of `task` on the `top` unigrams of `texts` by chi-square, or for None on all.
+
+    Raises:
+        InputError: `labels` lacks one of the two classes, or `texts` has no words.
+    """
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.svm import LinearSVC
 
     if len(set(labels)) < 2:
-        found = f"only {CLASSES[task][labels[0]]} ones" if labels else "none"
+        available = f"only {CLASSES[task][labels[0]]} ones" if labels else "none"
         raise InputError(
             f"The {task} classifier needs both {' and '.join(CLASSES[task])} sentences, "
-            f"and the training data has {found}."
+            f"and the training data has {available}."
         )
     if not any(map(words, texts)):
         raise InputError(f"The sentences for the {task} classifier hold no words.")
     vectorizer = CountVectorizer(analyzer=words, binary=True, dtype=np.float64)
-    present, truth = vectorizer.fit_transform(texts), np.array(labels)
-    in_class = [np.ravel(present[truth == label].sum(axis=0)) for label in (True, False)]
-    scores = chi_square(in_class[0], in_class[1], int(truth.sum()), int((~truth).sum()))
+    present = vectorizer.fit_transform(texts)
+    truth = np.array(labels)
+    scores = chi_square(truth @ present, ~truth @ present, sum(labels), labels.count(False))
     kept = np.sort(np.argsort(-scores, kind="stable")[:top])
     model = LinearSVC(C=0.05, class_weight="balanced", random_state=0, max_iter=5000)
     model.fit(present[:, kept], truth)
@@ -100,37 +131,54 @@ def fit_svm(task: str, texts: Sequence[str], labels: Sequence[bool], top: int | 
 
 
 def chi_square(with_a: Floats, with_b: Floats, size_a: int, size_b: int) -> Floats:
-    """Of each word's 2x2 table of presence by class. scikit-learn's leaves out the absences."""
-    total, present = size_a + size_b, with_a + with_b
+    """Return the chi-square statistic of each word's 2x2 table of presence by class.
+
+    The two classes have `size_a` and `size_b` sentences, of which `with_a` and `with_b` hold the
+    word. The function of scikit-learn would leave out the sentences that lack it.
+    """
+    total = size_a + size_b
+    present = with_a + with_b
     cross = with_a * (size_b - with_b) - with_b * (size_a - with_a)
-    return np.asarray(
-        total * cross**2 / np.maximum(present * (total - present) * size_a * size_b, 1)
-    )
+    margins = present * (total - present) * size_a * size_b
+    return np.asarray(total * cross**2 / np.maximum(margins, 1))
 
 
 def fit_classifiers(
     sentences: Sequence[Labelled], top: int | None = TOP_FEATURES
 ) -> tuple[Classifiers, dict[str, int]]:
-    """The classifiers, and how many sentences each was fitted on.
+    """Fit the three SVMs on `sentences`, each with `top` unigrams.
 
-    Sentences that carry only one kind of label leave the shipped classifiers for the other.
+    If no sentence has an intent, or none has a sentiment, the shipped SVMs are kept for that.
+
+    Returns:
+        The classifiers, and the number of sentences that each was fitted on.
+
+    Raises:
+        InputError: No sentence has a label, or a task has sentences of one class only.
     """
-    counts = {task: len(examples_for(task, sentences)[0]) for task in CLASSES}
-    if not any(counts.values()):
-        raise InputError("There are no labelled sentences. Give each an intent or a sentiment.")
-    svms = {
-        field.name: fit_svm(field.name, *examples_for(field.name, sentences), top)
-        if counts[field.name] or (field.name == "classification" and counts["identification"])
-        else getattr(shipped_classifiers(), field.name)
-        for field in fields(Classifiers)
-    }
+    counts = count_examples(sentences)
+    svms = {}
+    for task in CLASSES:
+        # The two steps of sentiment detection are replaced together or not at all.
+        if counts["identification" if task == "classification" else task]:
+            svms[task] = fit_svm(task, *task_examples(task, sentences), top)
+        else:
+            svms[task] = getattr(shipped_classifiers(), task)
     return Classifiers(**svms), counts
 
 
-def load_classifiers(folder: Path | None) -> Classifiers:
-    return saved_arrays.load(Classifiers, folder, VERSION) if folder else shipped_classifiers()
+def load_classifiers(folder: PathLike | None) -> Classifiers:
+    """Return the SVMs that were saved in `folder`, or for None the shipped ones.
+
+    Raises:
+        ModelError: The saved files are missing or damaged.
+    """
+    if not folder:
+        return shipped_classifiers()
+    return saved_arrays.load(Classifiers, Path(folder), VERSION)
 
 
 @cache
 def shipped_classifiers() -> Classifiers:
-    return saved_arrays.load(Classifiers, WEIGHTS / "classifiers", VERSION)
+    """Return the SVMs that come with the package."""
+    return load_classifiers(WEIGHTS / "classifiers")

@@ -1,4 +1,4 @@
-"""The blogger paper's training data from users' files, and their own labelled sentences."""
+"""Loads training sentences from a user's files, either labelled already or by weak labelling."""
 
 import os
 import re
@@ -8,12 +8,8 @@ from typing import Any
 
 from wantads.core.errors import InputError
 from wantads.core.files import MB, PathLike, decode, read_bytes
-from wantads.reading.paper.weak_labels import (
-    Labelled,
-    Review,
-    intention_sentences,
-    sentiment_sentences,
-)
+from wantads.reading.paper import weak_labels
+from wantads.reading.paper.weak_labels import Labelled, Review
 from wantads.tables.formats.encyclopedias import read_articles
 from wantads.tables.page_sources import TABLE_SUFFIXES, texts_in
 from wantads.tables.table_reader import read_table
@@ -21,65 +17,82 @@ from wantads.tables.table_schemas import REVIEWS, SENTENCES
 from wantads.tables.table_sources import Source
 from wantads.text.markup import prose_of
 
+Sources = Source | Iterable[PathLike]
 
-def each_source(sources: Any) -> list[Any]:
-    """One source or several. A folder stands for its tables, if it holds any."""
+
+def labelled_sentences(sources: Sources | list[Labelled]) -> list[Labelled]:
+    """Return the labelled sentences in the tables `sources`, or `sources` if it lists them already.
+
+    Raises:
+        InputError: A table can't be read, or has a bad row.
+    """
+    if isinstance(sources, list) and sources and all(isinstance(s, Labelled) for s in sources):
+        return sources
+    return [
+        Labelled(row["text"], row.get("intent"), row.get("sentiment"))
+        for source in _list_sources(sources)
+        for row in read_table(source, SENTENCES).require_clean().iter_rows(named=True)
+    ]
+
+
+def from_requests(requests: Sources, encyclopedia: PathLike) -> list[Labelled]:
+    """Label the sentences of `requests` as intentional, and those of `encyclopedia` as not.
+
+    Raises:
+        InputError: One of the two can't be read, or has no usable sentence.
+    """
+    articles = (article.text for article in read_articles(Path(encyclopedia)))
+    sentences = weak_labels.intention_sentences(texts_in(_list_sources(requests)), articles)
+    if not any(sentence.intent for sentence in sentences):
+        raise InputError("The requests have no sentence of three words or more with a verb.")
+    if all(sentence.intent for sentence in sentences):
+        raise InputError(f"{encyclopedia} has no sentence of three words or more.")
+    return sentences
+
+
+def from_reviews(
+    reviews: Sources, pros: PathLike | None, cons: PathLike | None, baseline: bool
+) -> list[Labelled]:
+    """Label the sentences of reviews by the words that they share with pros and cons.
+
+    Args:
+        reviews: Tables with the column body. They need the columns pros and cons too, unless one
+            of the next two arguments is given.
+        pros: A file of further pros, with one phrase on each line.
+        cons: A file of further cons.
+        baseline: Whether a sentence must repeat a whole phrase, as in the paper's baseline.
+
+    Raises:
+        InputError: A file can't be read or lacks a column, or every sentence comes out neutral.
+    """
+    records = [Review(pros=phrase) for phrase in _read_phrases(pros)]
+    records += [Review(cons=phrase) for phrase in _read_phrases(cons)]
+    needed = {"body"} if pros or cons else {"pros", "cons", "body"}
+    for source in _list_sources(reviews):
+        table = read_table(source, REVIEWS)
+        if not needed.issubset(table.rows.columns):
+            raise InputError(f"{table.grid.name} needs the columns pros, cons and body.")
+        for row in table.require_clean().iter_rows(named=True):
+            texts = {name: prose_of(row.get(name) or "").text for name in Review._fields}
+            records.append(Review(**texts))
+    sentences = weak_labels.sentiment_sentences(records, baseline)
+    if all(sentence.sentiment == "neutral" for sentence in sentences):
+        raise InputError("No sentence in the reviews shares a word with their pros or cons.")
+    return sentences
+
+
+def _list_sources(sources: Any) -> list[Any]:
+    """Return one source or several as a list. A folder stands for its tables, if it has any."""
     if isinstance(sources, str | os.PathLike):
         folder = Path(sources)
         inside = sorted(folder.iterdir()) if folder.is_dir() else []
         return [path for path in inside if path.suffix.lower() in TABLE_SUFFIXES] or [sources]
     if isinstance(sources, list | tuple) and all(isinstance(s, str | os.PathLike) for s in sources):
-        return [each for source in sources for each in each_source(source)]
+        return [table for source in sources for table in _list_sources(source)]
     return [sources]
 
 
-def labelled_sentences(sources: Source | Iterable[PathLike] | list[Labelled]) -> list[Labelled]:
-    if isinstance(sources, list) and sources and all(isinstance(s, Labelled) for s in sources):
-        return sources
-    return [
-        Labelled(row["text"], row.get("intent"), row.get("sentiment"))
-        for source in each_source(sources)
-        for row in read_table(source, SENTENCES).require_clean().iter_rows(named=True)
-    ]
-
-
-def from_requests(requests: Source | Iterable[PathLike], encyclopedia: PathLike) -> list[Labelled]:
-    articles = (article.text for article in read_articles(Path(encyclopedia)))
-    found = intention_sentences(texts_in(each_source(requests)), articles)
-    for intent, source in ((True, "The requests have"), (False, f"{encyclopedia} has")):
-        if not any(sentence.intent is intent for sentence in found):
-            raise InputError(
-                f"{source} no sentence of three words or more{' with a verb' * intent}."
-            )
-    return found
-
-
-def from_reviews(
-    reviews: Source | Iterable[PathLike],
-    pros: PathLike | None,
-    cons: PathLike | None,
-    baseline: bool,
-) -> list[Labelled]:
-    found = [Review(line, "", "") for line in _lines(pros)] + [
-        Review("", line, "") for line in _lines(cons)
-    ]
-    for source in each_source(reviews):
-        table = read_table(source, REVIEWS)
-        if "body" not in table.rows or not (
-            pros or cons or {"pros", "cons"} <= set(table.rows.columns)
-        ):
-            raise InputError(f"{table.grid.name} needs the columns pros, cons and body.")
-        for row in table.require_clean().iter_rows(named=True):
-            found.append(Review(*(prose_of(row.get(name) or "").text for name in Review._fields)))
-    labelled = sentiment_sentences(found, baseline)
-    if all(sentence.sentiment == "neutral" for sentence in labelled):
-        raise InputError(
-            "No sentence of the reviews' bodies shares a word with their pros or cons."
-        )
-    return labelled
-
-
-def _lines(path: PathLike | None) -> list[str]:
-    """One phrase a line, without any tag around it."""
+def _read_phrases(path: PathLike | None) -> list[str]:
+    """Return the lines of a file, without any markup tags around them."""
     text = decode(read_bytes(Path(path), 500 * MB), path) if path else ""
     return re.sub(r"</?\w+>", "", text).splitlines()

@@ -1,4 +1,4 @@
-"""Training sentences without anyone labelling them (blogger paper, sections 2.1 and 2.2)."""
+"""Labels training sentences by where they come from (blogger paper, sections 2.1 and 2.2)."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _EMPTY_MODIFIERS = STOP_WORDS | {"really", "even", "still", "yet", "much", "many
 
 
 class Labelled(NamedTuple):
-    """A sentence with whichever labels are known."""
+    """A sentence with its labels. A label that is not known is None."""
 
     text: str
     intent: bool | None = None
@@ -25,78 +25,85 @@ class Labelled(NamedTuple):
 
 
 class Review(NamedTuple):
-    pros: str
-    cons: str
-    body: str
+    """A product review: its lists of pros and cons, and its running text."""
+
+    pros: str = ""
+    cons: str = ""
+    body: str = ""
 
 
 def intention_sentences(requests: Iterable[str], articles: Iterable[str]) -> list[Labelled]:
-    """What buyers post is intention, and what an encyclopedia says is not.
+    """Label the sentences of buyers' `requests` as intentional, and those of `articles` as not.
 
-    A sentence is kept once, so that a questionnaire which every post repeats counts once.
+    A sentence needs `FEWEST_WORDS` words, and in a request also a verb other than "to be". It is
+    kept once, so that a questionnaire which every post repeats counts once.
     """
-    wanted = [s for s in _distinct_sentences(requests) if could_state_an_intention(s)]
-    stated = [s for s in _distinct_sentences(articles) if len(words(s)) >= FEWEST_WORDS]
-    return [Labelled(s, True) for s in wanted] + [Labelled(s, False) for s in stated]
-
-
-def could_state_an_intention(sentence: str) -> bool:
-    has_verb = any(t.tag.startswith("VB") and t.word not in FORMS_OF_BE for t in tag(sentence))
-    return has_verb and len(words(sentence)) >= FEWEST_WORDS
+    intentions = [Labelled(text, True) for text in _usable_sentences(requests) if _has_verb(text)]
+    return intentions + [Labelled(text, False) for text in _usable_sentences(articles)]
 
 
 def sentiment_sentences(reviews: Iterable[Review], whole_phrases: bool = False) -> list[Labelled]:
-    """A body sentence is positive or negative by the adjectives and adverbs that it shares with
-    its review's pros or cons, and objective if it shares none. A tie is left out.
+    """Label each sentence in the bodies of `reviews` by the cues that it holds.
 
-    With `whole_phrases`, the paper's baseline, it must repeat a whole pro or con phrase instead.
-    Reviews without a body lend their modifiers to all the others.
+    The cues are the adjectives and adverbs of the review's pros and cons. With `whole_phrases`,
+    which is the paper's baseline, they are whole pro and con phrases. Reviews without a body lend
+    their one-sided cues to all the others.
+
+    A sentence takes the side from which it has more cues, and is neutral if it has none. One with
+    equally many from both sides is left out, since the paper gives no rule for it.
     """
     reviews = list(reviews)
-    cues = _phrases if whole_phrases else _modifiers
-    lent = _leaning([(cues(r.pros), cues(r.cons)) for r in reviews if not r.body])
+    find_cues = _phrases if whole_phrases else _modifiers
+    lent_pros = Counter(cue for r in reviews if not r.body for cue in find_cues(r.pros))
+    lent_cons = Counter(cue for r in reviews if not r.body for cue in find_cues(r.cons))
+    common_pros = _one_sided(lent_pros, lent_cons)
+    common_cons = _one_sided(lent_cons, lent_pros)
     labelled = []
     for review in (review for review in reviews if review.body):
-        pros, cons = cues(review.pros) | lent[0], cues(review.cons) | lent[1]
+        pros = find_cues(review.pros) | common_pros
+        cons = find_cues(review.cons) | common_cons
         for sentence in split_sentences(review.body):
-            found = _word_runs(sentence)
-            lead = len(found & pros) - len(found & cons)
-            if lead or not found & pros:
-                sentiment: Sentiment = (
-                    "neutral" if not lead else "positive" if lead > 0 else "negative"
-                )
-                labelled.append(Labelled(sentence, sentiment=sentiment))
+            runs = _word_runs(sentence)
+            lead = len(runs & pros) - len(runs & cons)
+            if lead:
+                labelled.append(Labelled(sentence, None, "positive" if lead > 0 else "negative"))
+            elif runs.isdisjoint(pros):
+                labelled.append(Labelled(sentence, None, "neutral"))
     return labelled
 
 
-def _distinct_sentences(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(sentence for text in texts for sentence in split_sentences(text)))
+def _usable_sentences(texts: Iterable[str]) -> list[str]:
+    distinct = dict.fromkeys(sentence for text in texts for sentence in split_sentences(text))
+    return [sentence for sentence in distinct if len(words(sentence)) >= FEWEST_WORDS]
 
 
-def _items(text: str) -> Iterator[str]:
+def _has_verb(sentence: str) -> bool:
+    return any(t.tag.startswith("VB") and t.word not in FORMS_OF_BE for t in tag(sentence))
+
+
+def _list_items(text: str) -> Iterator[str]:
+    """Split a list of pros or cons, and skip items such as "none"."""
     for item in _PHRASE_BREAK.split(text):
-        if (plain := " ".join(words(item))) and not _NOTHING_TO_SAY.match(plain):
+        plain = " ".join(words(item))
+        if plain and not _NOTHING_TO_SAY.match(plain):
             yield item
 
 
 def _phrases(text: str) -> set[str]:
-    return {" ".join(words(item)) for item in _items(text)} - _EMPTY_MODIFIERS
+    return {" ".join(words(item)) for item in _list_items(text)} - _EMPTY_MODIFIERS
 
 
 def _modifiers(text: str) -> set[str]:
-    tagged = (token for item in _items(text) for token in tag(item))
+    tagged = (token for item in _list_items(text) for token in tag(item))
     return {" ".join(words(t.word)) for t in tagged if t.tag[:2] in ("JJ", "RB")} - _EMPTY_MODIFIERS
 
 
 def _word_runs(sentence: str) -> set[str]:
-    found = words(sentence)
-    return {" ".join(found[i : i + size]) for i in range(len(found)) for size in range(1, 13)}
+    """Return every run of up to twelve consecutive words."""
+    tokens = words(sentence)
+    return {" ".join(tokens[i : i + size]) for i in range(len(tokens)) for size in range(1, 13)}
 
 
-def _leaning(lists: list[tuple[set[str], set[str]]]) -> tuple[set[str], set[str]]:
-    """Cues seen at least five times on one side, and four times as often as on the other."""
-    pros, cons = (Counter(cue for each in lists for cue in each[side]) for side in (0, 1))
-    return (
-        {cue for cue, count in pros.items() if count >= max(5, 4 * cons[cue])},
-        {cue for cue, count in cons.items() if count >= max(5, 4 * pros[cue])},
-    )
+def _one_sided(side: Counter[str], other: Counter[str]) -> set[str]:
+    """Return the cues seen five times or more on `side`, and four times as often as on `other`."""
+    return {cue for cue, count in side.items() if count >= max(5, 4 * other[cue])}

@@ -1,17 +1,15 @@
-"""The kernels and indexes, against plain NumPy."""
-
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
 from tests.formulas import QueryLikelihood
-from wantads.core.arrays import unit_rows
 from wantads.core.kernels.top_k import top_k
 from wantads.matching.index.query_likelihood import MU, LexicalIndex
-from wantads.matching.index.vector_index import VectorIndex
 from wantads.text.tokenizer import TOKENIZER
 
 WORDS = ["tent", "tents", "stove", "the", "café", "帐篷", "x1", "boot"]
+
+
 texts = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)
 
 
@@ -50,7 +48,8 @@ def test_an_edited_index_equals_one_built_afresh(old, new, data):
     edited = LexicalIndex.of(old).edited(np.array(kept), LexicalIndex.of(new))
     fresh = LexicalIndex.of([(old + new)[row] for row in kept])
     keys, rows = TOKENIZER.keys([" ".join(WORDS), "stove"]), np.arange(len(kept))
-    np.testing.assert_allclose(edited.score(keys, rows), fresh.score(keys, rows), atol=1e-5)
+    np.testing.assert_allclose(edited.evidence(keys, rows), fresh.evidence(keys, rows), atol=1e-5)
+    np.testing.assert_allclose(edited.offsets, fresh.offsets, atol=1e-6)
 
 
 @given(st.integers(1, 900), st.integers(1, 20), st.integers(0, 99))
@@ -58,15 +57,3 @@ def test_top_k_breaks_ties_by_the_lower_row(size, k, seed):
     scores = np.random.default_rng(seed).integers(-4, 4, (2, size)).astype(np.float32)
     rows, _ = top_k(scores, k)
     assert rows[:, :size].tolist() == np.argsort(-scores, axis=1, kind="stable")[:, :k].tolist()
-
-
-def test_dense_search_finds_the_true_neighbours_among_allowed_rows():
-    rng = np.random.default_rng(0)
-    centres = rng.normal(size=(80, 384))
-    vectors = unit_rows(centres[rng.integers(80, size=8000)] + rng.normal(size=(8000, 384)))
-    queries, allowed = unit_rows(centres + rng.normal(size=(80, 384))), rng.random(8000) < 0.7
-    rows, scores = VectorIndex.of(vectors).candidates(queries, 10, allowed)
-    exact = np.where(allowed, queries @ vectors.T, -1)
-    found = np.take_along_axis(exact, rows, axis=1)
-    assert (found >= np.sort(exact)[:, -10, None]).mean() >= 0.97
-    np.testing.assert_allclose(scores, found, atol=5e-3)

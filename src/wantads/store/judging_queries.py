@@ -1,0 +1,89 @@
+"""Queries for blind judging: a study's pooled ads, its judges, and their marks."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+import sqlalchemy as sa
+
+from wantads.store.api_keys import hash_token
+from wantads.store.bulk_statements import insert_rows
+from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, SENSITIVE
+from wantads.store.site_schema import ads, judges, marks, pooled, readings
+from wantads.store.table_queries import table_frame
+
+
+class PooledAd(NamedTuple):
+    """An ad that a method chose for a post of a study. `place` counts from 0."""
+
+    study: str
+    post: str
+    method: str
+    place: int
+    ad: str
+    title: str
+    description: str
+
+
+class Mark(NamedTuple):
+    """A judge's verdict on whether an ad is welcome on a post."""
+
+    study: str
+    judge: str
+    post: str
+    ad: str
+    welcome: bool
+
+
+def list_studies(connection: sa.Connection) -> list[str]:
+    """Return the names of all studies, in order."""
+    return list(connection.scalars(sa.select(pooled.c.study).distinct().order_by(pooled.c.study)))
+
+
+def load_pool(connection: sa.Connection, study: str) -> list[PooledAd]:
+    """Return the ads of `study`, without the posts that are now removed, unread or sensitive."""
+    query = pooled.select().where(
+        pooled.c.study == study, pooled.c.post == readings.c.post, OF_THIS_TEXT, ACTIVE, ~SENSITIVE
+    )
+    rows = connection.execute(query.order_by(*pooled.primary_key))
+    return [PooledAd(**row) for row in rows.mappings()]
+
+
+def add_to_pool(connection: sa.Connection, pool: Iterable[PooledAd]) -> int:
+    """Save the ads in `pool`, and return how many were new."""
+    return insert_rows(connection, pooled, pool, "NOTHING")
+
+
+def load_marks(connection: sa.Connection, study: str) -> list[Mark]:
+    """Return every mark of `study`."""
+    rows = connection.execute(marks.select().filter_by(study=study))
+    return [Mark(**row) for row in rows.mappings()]
+
+
+def save_marks(connection: sa.Connection, new_marks: Iterable[Mark]) -> None:
+    """Save `new_marks`, in place of any that the judge gave the same ads before."""
+    insert_rows(connection, marks, new_marks, "UPDATE SET welcome = excluded.welcome")
+
+
+def save_invitation(connection: sa.Connection, study: str, judge: str, token: str) -> None:
+    """Let `token` stand for `judge` in `study`, in place of any earlier token of theirs."""
+    row = study, judge, hash_token(token)
+    insert_rows(connection, judges, [row], "UPDATE SET digest = excluded.digest")
+
+
+def find_invitation(connection: sa.Connection, token: str) -> tuple[str, str] | None:
+    """Return the study and the judge that `token` stands for, or None."""
+    row = connection.execute(judges.select().filter_by(digest=hash_token(token))).first()
+    return (row.study, row.judge) if row else None
+
+
+def reading_levels(connection: sa.Connection, posts: Collection[str]) -> dict[str, str]:
+    """Return the level of the stored reading of each of `posts`, by id."""
+    query = readings.select().where(readings.c.post.in_(posts))
+    return {row.post: json.loads(row.reading)["level"] for row in connection.execute(query)}
+
+
+def active_ads(connection: sa.Connection, columns: Sequence[str]) -> pl.DataFrame:
+    """Return these `columns` of the site's active ads, in the order of their ids."""
+    return table_frame(connection, "ads", columns, ads.c.status == "active")

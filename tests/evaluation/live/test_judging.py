@@ -1,0 +1,63 @@
+import pytest
+
+import wantads
+from tests.servers import ADS, stock
+from wantads.core.errors import NotFoundError
+from wantads.core.remedies import Remedy
+
+
+def test_judges_marks_give_table_3_and_export_for_evaluate_matching(any_site, tmp_path):
+    wishes = {
+        "tent": "tent",
+        "bike": "folding bike",
+        "stove": "camping stove",
+        "bag": "sleeping bag",
+    }
+    posts = [
+        {"id": f"{ad}-{n}", "text": f"I need a {wish}."}
+        for ad, wish in wishes.items()
+        for n in range(3)
+    ]
+    site = stock(any_site, posts=posts)
+    site.read_posts()
+    study = wantads.Judging(site, "blind")
+    assert study.create("best", pages=50) == 12
+    theirs = [{"post": p["id"], "title": "Win a cruise, today"} for p in posts] + [
+        {"post": "tent-0", "ad": "tent"}
+    ]
+    assert study.add("network", theirs) == 13
+    for judge in ("ann", "bob"):
+        while sheet := study.sheet(judge):
+            wanted = ADS[sheet.page.id.partition("-")[0]][0]
+            study.mark(
+                judge,
+                sheet.page.id,
+                sheet.ads,
+                [key for key, ad in sheet.ads.items() if ad.title == wanted],
+            )
+    report = study.report()
+    rows = {row["method"]: row for row in report.rows if row["pages"] == "all"}
+    assert (rows["best"]["welcome"], rows["network"]["click_rate"]) == pytest.approx(
+        (1 / 5, 0.5 / 12)
+    )
+    assert report.verdict[1].startswith("best beats network")
+    site.override("bike-0", True)
+    assert study.sheet("cy", "bike-0") is None
+    assert study.export(tmp_path / "judged") == 11
+    assert wantads.evaluate_matching(tmp_path / "judged").rows[0]["welcome"] == pytest.approx(1 / 5)
+
+
+def test_random_ads_are_pooled_and_a_new_invitation_cancels_the_old(any_site):
+    site = stock(any_site, posts=[{"id": "p", "text": "I need a tent."}])
+    site.read_posts()
+    study = wantads.Judging(site, "blind")
+    with pytest.raises(NotFoundError) as caught:
+        study.report()
+    assert caught.value.message.remedies == (Remedy.CREATE_STUDY,)
+    assert study.create("random", pages=["p", "p"]) == 1
+    assert len(study.sheet("ann").ads) == min(len(ADS), 5)
+    assert study.report().rows == []
+    old, new = (study.invite("ann").rpartition("/")[2] for _ in range(2))
+    assert wantads.Judging.of_invitation(site, new)[1] == "ann"
+    with pytest.raises(NotFoundError, match="not valid"):
+        wantads.Judging.of_invitation(site, old)

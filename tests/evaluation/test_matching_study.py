@@ -1,0 +1,34 @@
+import json
+import re
+import shutil
+
+from tests.conftest import EXAMPLES, lines_of, run
+from tests.reading.paper.example_sentences import LAPTOP
+
+
+def test_evaluate_matching(write, tmp_path):
+    grief = (EXAMPLES / "posts/a-hard-week.txt").read_text(encoding="utf-8")
+    pages = [
+        {
+            "text": (EXAMPLES / "posts/done-with-the-gym.md").read_text(encoding="utf-8"),
+            "kind": "<b>$x$",
+            "good": ["cycling"],
+            "bad": ["gym"],
+        },
+        {"text": f"{LAPTOP}.", "kind": "intention", "good": ["laptop"]},
+        {"text": grief, "kind": "sensitive"},
+    ]
+    write("pages.jsonl", "\n".join(map(json.dumps, pages)))
+    write("ad-topics.json", '{"bike": "cycling"}')
+    shutil.copy(EXAMPLES / "ads.csv", tmp_path)
+    rows = lines_of(
+        run("evaluate", "matching", tmp_path, "--top", 1, "--json", "--html", tmp_path / "r.html")
+    )
+    cell = {(row.get("pages", row.get("expansion")), row["method"]): row for row in rows}
+    assert (cell["all", "best"]["welcome"], cell["all", "best"]["ruled_out"]) == (1, 0)
+    assert (cell["all", "bm25"]["welcome"], cell["all", "bm25"]["ruled_out"]) == (0.5, 1)
+    assert [cell["sensitive", m]["any_ad"] for m in ("best", "bcca", "bm25")] == [0, 0, 1]
+    assert {("none", "bcca"), ("wordnet", "pca"), ("cooccurrence", "pca")} <= set(cell)
+    html = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;$x$" in html
+    assert not re.search(r'<b>|<script|src=|href="(?!#)', html)
