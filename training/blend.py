@@ -1,4 +1,4 @@
-"""Fits the blend's judge, its floor and its veto.
+"""Fits the relevance model: its judge, its floor and its veto.
 
 The space is cross-fitted: the judge learns from pages and ads that the space behind their
 features never saw, and the thresholds come from pages that the judge never saw.
@@ -34,6 +34,8 @@ REAL_DISLIKE_WEIGHT = 3.0  # real posts rule things out rarely, and less plainly
 
 @dataclass
 class Shortlist:
+    """The ads retrieved for one page: their features, their labels, and the veto by cosine."""
+
     page: Row
     features: np.ndarray
     good: np.ndarray
@@ -41,21 +43,23 @@ class Shortlist:
     plainly_ruled_out: np.ndarray
 
 
-def fit_blend(
+def fit_relevance_model(
     pages: list[Row], queries: list[PageQuery], ads: list[Row], encoder: Encoder
 ) -> RelevanceModel:
-    pairs, records = pairs_of(pages, queries, ads, encoder)
+    """Fit the model on labelled `pages`, their `queries` and `ads`, and print its measures."""
+    pairs, records = build_pairs(pages, queries, ads, encoder)
     shortlists = cross_fitted_shortlists(pages, pairs, records)
     logits = out_of_fold_logits(shortlists)
-    floor, veto = thresholds(shortlists, logits)
-    for group, figures in measures(shortlists, logits, floor, veto).items():
+    floor, veto = choose_thresholds(shortlists, logits)
+    for group, figures in measure_groups(shortlists, logits, floor, veto).items():
         print(group, {name: round(value, 3) for name, value in figures.items()})
     return RelevanceModel(fit_space(pairs), fit_judge(shortlists), floor, veto)
 
 
-def pairs_of(
+def build_pairs(
     pages: list[Row], queries: list[PageQuery], ads: list[Row], encoder: Encoder
 ) -> tuple[Pairs, list[Ad]]:
+    """Return which of `ads` each of `pages` welcomes and rules out, and the ads as records."""
     records = [Ad(str(row), ad["title"], ad["description"]) for row, ad in enumerate(ads)]
     topics = np.array([ad["topic"] for ad in ads])
     good, bad = (
@@ -66,9 +70,12 @@ def pairs_of(
 
 
 def cross_fitted_shortlists(pages: list[Row], pairs: Pairs, ads: list[Ad]) -> list[Shortlist]:
-    page_folds, ad_folds = folds_of(pages), np.empty(len(ads), int)
+    """Retrieve `ads` for `pages` fold by fold, in a space fitted on the other folds."""
+    page_folds = folds_of(pages)
+    ad_folds = np.empty(len(ads), int)
     ad_folds[np.argsort(pairs.topics, kind="stable")] = np.arange(len(ads)) % FOLDS
-    rng, shortlists = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    shortlists = []
     for fold in range(FOLDS):
         space = fit_space(pairs.subset(page_folds != fold, ad_folds != fold))
         held = np.flatnonzero(ad_folds == fold)
@@ -81,18 +88,17 @@ def cross_fitted_shortlists(pages: list[Row], pairs: Pairs, ads: list[Ad]) -> li
                 rows = retrieve_rows(space, query, inventory, inventory.live, SHORTLIST)
                 rows = np.union1d(rows, rng.integers(len(held), size=10))
                 evidence = gather_evidence(space, query, inventory, rows)
-                labels = pairs.good[i, held[rows]], pairs.bad[i, held[rows]]
-                shortlists.append(
-                    Shortlist(
-                        pages[i], evidence.features, *labels, plainly_ruled_out(query, evidence)
-                    )
-                )
+                good = pairs.good[i, held[rows]]
+                bad = pairs.bad[i, held[rows]]
+                ruled_out = plainly_ruled_out(query, evidence)
+                shortlists.append(Shortlist(pages[i], evidence.features, good, bad, ruled_out))
     return shortlists
 
 
 def fit_judge(shortlists: list[Shortlist], steps: int = 2500) -> Perceptron:
+    """Fit the perceptron on `shortlists`. The scaling of features is folded into its weights."""
     torch.manual_seed(0)
-    features = np.concatenate([each.features for each in shortlists])
+    features = np.concatenate([shortlist.features for shortlist in shortlists])
     labels = torch.tensor(
         np.concatenate([np.column_stack([s.good, s.bad]) for s in shortlists])
     ).float()
@@ -107,59 +113,67 @@ def fit_judge(shortlists: list[Shortlist], steps: int = 2500) -> Perceptron:
     for _ in range(steps):
         batch = torch.randint(len(inputs), (1024,))
         optimizer.zero_grad()
-        (
-            2
-            * nn.functional.binary_cross_entropy_with_logits(
-                model(inputs[batch]), labels[batch], weights[batch]
-            )
-        ).backward()
+        loss = 2 * nn.functional.binary_cross_entropy_with_logits(
+            model(inputs[batch]), labels[batch], weights[batch]
+        )
+        loss.backward()
         optimizer.step()
         schedule.step()
-    first, bias, second, last_bias = (each.detach().numpy() for each in model.parameters())
+    first, bias, second, last_bias = (tensor.detach().numpy() for tensor in model.parameters())
     first = np.ascontiguousarray((first / spread).T)
     return Perceptron(Linear(first, bias - mean @ first), Linear(second.T.copy(), last_bias))
 
 
 def out_of_fold_logits(shortlists: list[Shortlist]) -> list[np.ndarray]:
-    folds = folds_of([each.page for each in shortlists])
+    """Return the logits for each of `shortlists`, from a judge fitted on the other folds."""
+    folds = folds_of([shortlist.page for shortlist in shortlists])
     judges = [
         fit_judge([s for s, f in zip(shortlists, folds, strict=True) if f != fold])
         for fold in range(FOLDS)
     ]
-    return [judges[fold](each.features) for each, fold in zip(shortlists, folds, strict=True)]
+    return [
+        judges[fold](shortlist.features) for shortlist, fold in zip(shortlists, folds, strict=True)
+    ]
 
 
-def thresholds(shortlists: list[Shortlist], logits: list[np.ndarray]) -> tuple[float, float]:
+def choose_thresholds(shortlists: list[Shortlist], logits: list[np.ndarray]) -> tuple[float, float]:
+    """Return the floor that meets `IDLE_PAGES_FILLED`, and the veto that meets `VETO_COST`."""
     idle = [
-        sigmoid(found[:, 0].max()) * (not each.page["guarded"])
-        for each, found in zip(shortlists, logits, strict=True)
-        if (each.page["group"], each.page["kind"]) == ("forum", "none")
+        np.float32(0) if shortlist.page["guarded"] else sigmoid(page_logits[:, 0].max())
+        for shortlist, page_logits in zip(shortlists, logits, strict=True)
+        if shortlist.page["group"] == "forum" and shortlist.page["kind"] == "none"
     ]
     floor = round(float(np.quantile(idle, 1 - IDLE_PAGES_FILLED)), 3)
-    veto, unvetoed = 1.0, measures(shortlists, logits, floor, 1.0)["forum"]["first"]
+    veto = 1.0
+    unvetoed = measure_groups(shortlists, logits, floor, 1.0)["forum"]["first"]
     for stricter in np.arange(0.6, 0.02, -0.02).round(2).tolist():
-        if measures(shortlists, logits, floor, stricter)["forum"]["first"] < unvetoed - VETO_COST:
+        first = measure_groups(shortlists, logits, floor, stricter)["forum"]["first"]
+        if first < unvetoed - VETO_COST:
             break
         veto = stricter
     return floor, veto
 
 
-def measures(
+def measure_groups(
     shortlists: list[Shortlist], logits: list[np.ndarray], floor: float, veto: float
 ) -> dict[str, dict[str, float]]:
-    found: dict[str, dict[str, list[float]]] = {}
-    for each, (welcome, ruled_out) in zip(shortlists, (sigmoid(x.T) for x in logits), strict=True):
+    """Return the measures of the top three ads under `floor` and `veto`, by group of pages."""
+    by_group: dict[str, dict[str, list[float]]] = {}
+    for shortlist, page_logits in zip(shortlists, logits, strict=True):
+        welcome, ruled_out = sigmoid(page_logits.T)
         order = np.argsort(-welcome)
-        top = order[((welcome >= floor) & (ruled_out <= veto) & ~each.plainly_ruled_out)[order]][:3]
-        figures = (
-            {"first": each.good[top[:1]].sum(), "top 3": each.good[top].sum() / 3}
-            if each.page["good"]
-            else {}
-        )
-        figures |= {"ruled out": each.bad[top].any()} if each.page["bad"] else {}
-        figures |= {"idle filled": len(top) > 0} if each.page["kind"] == "none" else {}
+        eligible = (welcome >= floor) & (ruled_out <= veto) & ~shortlist.plainly_ruled_out
+        top = order[eligible[order]][:3]
+        figures = {}
+        if shortlist.page["good"]:
+            figures["first"] = shortlist.good[top[:1]].sum()
+            figures["top 3"] = shortlist.good[top].sum() / 3
+        if shortlist.page["bad"]:
+            figures["ruled out"] = shortlist.bad[top].any()
+        if shortlist.page["kind"] == "none":
+            figures["idle filled"] = len(top) > 0
         for name, value in figures.items():
-            found.setdefault(each.page["group"], {}).setdefault(name, []).append(value)
+            by_group.setdefault(shortlist.page["group"], {}).setdefault(name, []).append(value)
     return {
-        group: {name: float(np.mean(v)) for name, v in by.items()} for group, by in found.items()
+        group: {name: float(np.mean(v)) for name, v in by.items()} for group, by in by_group.items()
     }

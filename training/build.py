@@ -14,9 +14,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import corpus
-from blend import fit_blend
+from blend import fit_relevance_model
 from guard import fit_guard
-from thresholds import chosen_thresholds, f1s
+from thresholds import choose_thresholds, f1_scores
 from wantads.core import saved_arrays
 from wantads.matching.default import relevance_model
 from wantads.matching.default.page_query import build_queries
@@ -33,36 +33,39 @@ WORDNET = Path("/usr/share/wordnet")  # Debian's wordnet-base
 
 
 def build_network(data: Path) -> None:
+    """Fit the reader's network on the sentences in the folder `data`, and export it."""
     from export import export
-    from network import fitted
+    from network import fit_network
 
     export(
-        fitted([e for e in corpus.labelled_sentences(data) if not e.held_out]),
+        fit_network([e for e in corpus.labelled_sentences(data) if not e.held_out]),
         sentence_network.WEIGHTS,
     )
 
 
 def build_thresholds(data: Path) -> None:
+    """Choose the reader's thresholds on the held-out sentences of `data`, and save them."""
     held_out = [example for example in corpus.labelled_sentences(data) if example.held_out]
     by_text = score_sentences({example.text for example in held_out})
     scores = [by_text[example.text] for example in held_out]
-    chosen = chosen_thresholds(held_out, scores)
+    chosen = choose_thresholds(held_out, scores)
     (sentence_network.WEIGHTS / "thresholds.json").write_text(
         json.dumps(asdict(chosen), indent=1) + "\n"
     )
     print(
-        chosen, f1s(held_out, [sentence_network.apply_thresholds(each, chosen) for each in scores])
+        chosen,
+        f1_scores(held_out, [sentence_network.apply_thresholds(each, chosen) for each in scores]),
     )
 
 
 def build_pages(data: Path) -> None:
-    """The guard, then the blend, which learns from the guard's answers out of fold."""
+    """Fit and save the guard, and then the relevance model, which uses its out-of-fold answers."""
     labelled = corpus.labelled_pages(data)
-    found = read_pages(
+    results = read_pages(
         [plain_page(Page(page["text"], page["title"], page["id"])) for page in labelled]
     )
-    pages = [page for page, read in zip(labelled, found, strict=True) if read.scores]
-    reads = [read for read in found if read.scores]
+    pages = [page for page, read in zip(labelled, results, strict=True) if read.scores]
+    reads = [read for read in results if read.scores]
     fitted, outlooks = fit_guard(pages, [read.scores for read in reads])
     saved_arrays.replace(fitted, sentence_network.WEIGHTS / "guard", guard.VERSION)
     # A sensitive page's labels say that no ad is welcome, which is the guard's business.
@@ -72,13 +75,14 @@ def build_pages(data: Path) -> None:
         if page["kind"] != "sensitive"
     ]
     queries = build_queries([read for _, read in kept], shared_encoder())
-    fitted_blend = fit_blend(
+    model = fit_relevance_model(
         [page for page, _ in kept], queries, corpus.labelled_ads(data), shared_encoder()
     )
-    saved_arrays.replace(fitted_blend, relevance_model.WEIGHTS / "blend", relevance_model.VERSION)
+    saved_arrays.replace(model, relevance_model.WEIGHTS / "blend", relevance_model.VERSION)
 
 
 def build_svms(data: Path) -> None:
+    """Fit and save the blogger paper's SVMs, on the sentences and reviews of `data`."""
     examples = corpus.labelled_sentences(data) + corpus.review_sentences(data)
     sentences = [Labelled(e.text, e.intent, e.sentiment) for e in examples]
     svm_classifiers.fit_classifiers(sentences)[0].save(sentence_network.WEIGHTS / "classifiers")

@@ -22,6 +22,8 @@ Row = dict[str, Any]
 
 @dataclass
 class Example:
+    """A labelled sentence. Each of `spans` gives a target's start, end and role."""
+
     text: str
     intent: bool = False
     sentiment: str = "neutral"
@@ -32,30 +34,36 @@ class Example:
 
 
 def read_jsonl(path: Path) -> list[Row]:
+    """Return the records of the JSON Lines file `path`, which may be gzipped."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
 def read_csv(path: Path) -> list[Row]:
+    """Return the rows of the CSV file `path`."""
     with path.open(encoding="utf-8", newline="") as lines:
         return list(csv.DictReader(lines))
 
 
 def is_held_out(key: str, one_in: int) -> bool:
+    """Return whether `key` is among the one in `one_in` that its hash holds out."""
     return zlib.crc32(key.encode()) % one_in == 0
 
 
 def folds_of(pages: list[Row]) -> np.ndarray:
+    """Return the fold of each of `pages`, which depends only on its id."""
     return np.array([zlib.crc32(f"fold {page['id']}".encode()) % FOLDS for page in pages])
 
 
 def forum_posts(data: Path) -> dict[str, Row]:
+    """Return the unlabelled forum posts of the folder `data`, by id."""
     return {post["id"]: post for post in read_jsonl(data / "pages/unlabelled-forum.jsonl.gz")}
 
 
 def labelled_sentences(data: Path) -> list[Example]:
+    """Return every labelled sentence, from the folder `data` and from the project's labels."""
     examples = [
-        _example(row["text"], row, _located(row), is_held_out(row["id"], one_in), group)
+        _example(row["text"], row, _locate_targets(row), is_held_out(row["id"], one_in), group)
         for name, one_in, group in (("train-forum", 12, "forum"), ("train-written", 6, "written"))
         for row in read_jsonl(data / f"sentences/{name}.jsonl")
     ]
@@ -82,8 +90,8 @@ def _comments(data: Path) -> dict[str, Row]:
 
 
 def _spans(row: Row) -> list[tuple[int, int, str]]:
-    found = re.findall(r"(\w+):(\d+)-(\d+)", row["spans"])
-    return [(int(start), int(end), role) for role, start, end in found]
+    spans = re.findall(r"(\w+):(\d+)-(\d+)", row["spans"])
+    return [(int(start), int(end), role) for role, start, end in spans]
 
 
 def _example(
@@ -93,21 +101,21 @@ def _example(
     return Example(text, intent, labels["sentiment"], sensitive, spans, held_out, group)
 
 
-def _located(row: Row) -> list[tuple[int, int, str]]:
-    """Where each target stands; a whole-word occurrence is preferred ("tea", not "steam")."""
+def _locate_targets(row: Row) -> list[tuple[int, int, str]]:
+    """Return the span of each target. A whole word is preferred: "tea", and not "steam"."""
     spans = []
     for target in row["targets"]:
         literal = re.escape(target["text"])
-        found = re.search(rf"(?<!\w){literal}(?!\w)", row["text"]) or re.search(
+        match = re.search(rf"(?<!\w){literal}(?!\w)", row["text"]) or re.search(
             literal, row["text"]
         )
-        if found:
-            spans.append((found.start(), found.end(), target["role"]))
+        if match:
+            spans.append((match.start(), match.end(), target["role"]))
     return spans
 
 
 def labelled_pages(data: Path) -> list[Row]:
-    """Pages with their kind and topics, and the `group` of pages that each belongs to."""
+    """Return every labelled page, with its kind, its topics and the group that it belongs to."""
     posts = forum_posts(data)
     pages = [
         row | {"group": "forum" if row["source"] == "forum" else "ruled-out"}
@@ -126,13 +134,14 @@ def labelled_pages(data: Path) -> list[Row]:
 
 
 def labelled_ads(data: Path) -> list[Row]:
+    """Return every training ad, with its topic."""
     topics = json.loads((data / "pages/train-ad-topics.json").read_text(encoding="utf-8"))
     given = [ad | {"topic": topics[ad["id"]]} for ad in read_csv(data / "pages/train-ads.csv")]
     return given + read_csv(LABELS / "synthetic-ads.csv")
 
 
 def review_sentences(data: Path) -> list[Example]:
-    """For the paper's SVMs, which it trains on reviews. None counts as an intention."""
+    """Return the review sentences of `data`, for the paper's SVMs. None counts as an intention."""
     examples = []
     for path in sorted((data / "public-text/hu-liu-reviews").glob("*/*.txt")):
         for marks, text in re.findall(r"^(.*)##(.+)$", path.read_text("utf-8", "replace"), re.M):

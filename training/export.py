@@ -26,6 +26,7 @@ class OneSentence(nn.Module):
         self.heads = network.body.config.num_attention_heads
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the sentence logits, the tag logits and the mean state for one sentence."""
         ids, body = input_ids[0], self.network.body
         states = self.words(ids) + self.positions(torch.arange(ids.shape[0]))
         states = body.embeddings.LayerNorm(states)
@@ -46,6 +47,7 @@ class OneSentence(nn.Module):
 
 
 def export(network: Network, folder: Path) -> None:
+    """Write `network` to `folder`, as reader.onnx and tokenizer.json."""
     folder.mkdir(parents=True, exist_ok=True)
     kept_tokens = _write_tokenizer(network, folder / "tokenizer.json")
     with tempfile.TemporaryDirectory() as scratch:
@@ -72,7 +74,7 @@ def export(network: Network, folder: Path) -> None:
 
 
 def _write_tokenizer(network: Network, path: Path) -> list[int]:
-    """Drops the unused and the non-Latin tokens, and returns the old ids of those kept."""
+    """Write the tokenizer without unused and non-Latin tokens, and return the others' old ids."""
     spec = json.loads(network.tokenizer.backend_tokenizer.to_str())
     old = spec["model"]["vocab"]
     kept = [

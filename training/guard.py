@@ -13,11 +13,11 @@ GUARD_RECALL = 0.93  # of sensitive forum posts, out of fold
 
 
 def fit_guard(pages: list[Row], scores: list[list[SentenceScores]]) -> tuple[Guard, np.ndarray]:
-    """The guard, and each page's outlook out of fold."""
+    """Fit the guard on `pages` and their `scores`. Return it, and each outlook out of fold."""
     features = np.array(
         [
-            page_features(np.array([s.signals for s in each]), np.array([s.state for s in each]))
-            for each in scores
+            page_features(np.array([s.signals for s in page]), np.array([s.state for s in page]))
+            for page in scores
         ]
     )
     answers = np.array([(p["kind"] == "sensitive", bool(p["good"]), bool(p["bad"])) for p in pages])
@@ -27,7 +27,8 @@ def fit_guard(pages: list[Row], scores: list[list[SentenceScores]]) -> tuple[Gua
     weights = np.array(
         [(3 if p["good"] else 1) * (2 if p["group"] == "diary" else 1) for p in pages]
     )
-    folds, outlooks = folds_of(pages), np.zeros(answers.shape, np.float32)
+    folds = folds_of(pages)
+    outlooks = np.zeros(answers.shape, np.float32)
     for fold in range(FOLDS):
         rows = usable & (folds != fold)
         outlooks[folds == fold] = sigmoid(
@@ -35,9 +36,8 @@ def fit_guard(pages: list[Row], scores: list[list[SentenceScores]]) -> tuple[Gua
         )
     real = np.array([page["group"] == "forum" for page in pages])
     threshold = float(np.quantile(outlooks[real & answers[:, 0], 0], 1 - GUARD_RECALL))
-    return Guard(
-        _logistic(features[usable], answers[usable], weights[usable]), round(threshold, 3)
-    ), outlooks
+    model = _logistic(features[usable], answers[usable], weights[usable])
+    return Guard(model, round(threshold, 3)), outlooks
 
 
 def _logistic(features: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Linear:
@@ -46,8 +46,8 @@ def _logistic(features: np.ndarray, answers: np.ndarray, weights: np.ndarray) ->
     scale = scale / (features.std(axis=0) + 1e-3)
     mean = features.mean(axis=0)
     models = [
-        LogisticRegression(C=0.05, max_iter=500).fit((features - mean) * scale, column, each)
-        for column, each in zip(answers.T, (weights, None, None), strict=True)
+        LogisticRegression(C=0.05, max_iter=500).fit((features - mean) * scale, column, row_weights)
+        for column, row_weights in zip(answers.T, (weights, None, None), strict=True)
     ]
     slopes = np.stack([model.coef_[0] * scale for model in models], axis=1)
     bias = np.array([model.intercept_[0] for model in models]) - mean @ slopes

@@ -32,6 +32,8 @@ class Tokens:
 
 
 class Network(nn.Module):
+    """The pretrained transformer, with a head for each sentence and a head for each token."""
+
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(PRETRAINED)
@@ -46,12 +48,14 @@ class Network(nn.Module):
         self.tags = nn.Linear(width, TAGS)
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the sentence logits, the tag logits and the mean state for a padded batch."""
         states = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
         mean = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return self.verdicts(mean).float(), self.tags(states).float(), mean
 
     def tokenize(self, examples: list[Example]) -> list[Tokens]:
-        found = self.tokenizer(
+        """Tokenize `examples`, and turn their labels into probabilities."""
+        encoded = self.tokenizer(
             [example.text for example in examples],
             truncation=True,
             max_length=MAX_TOKENS,
@@ -60,7 +64,7 @@ class Network(nn.Module):
         return [
             Tokens(ids, _gold_verdicts(example), _gold_tags(example, offsets))
             for example, ids, offsets in zip(
-                examples, found["input_ids"], found["offset_mapping"], strict=True
+                examples, encoded["input_ids"], encoded["offset_mapping"], strict=True
             )
         ]
 
@@ -80,7 +84,7 @@ def _gold_tags(example: Example, offsets: list[tuple[int, int]]) -> np.ndarray:
 
 
 def _batches(rows: list[Tokens], rng: random.Random) -> list[list[Tokens]]:
-    """Sentences of like length, so that little is spent on padding."""
+    """Group sentences of similar length, so that little is spent on padding."""
     batches: list[list[Tokens]] = [[]]
     for row in sorted(rows, key=lambda row: len(row.ids) + rng.random()):
         if (len(batches[-1]) + 1) * len(row.ids) > BATCH_TOKENS:
@@ -108,19 +112,23 @@ def _loss(network: Network, rows: list[Tokens]) -> Tensor:
     return (flags + sentiment + 0.4 * roles) / 40
 
 
-def fitted(examples: list[Example]) -> Network:
+def fit_network(examples: list[Example]) -> Network:
+    """Return a network that is fitted on `examples`, in two stages."""
     torch.manual_seed(0)
     network = Network()
     fit(network, [[e for e in examples if e.group != "plans"]] * 4, rate=1.5e-4)
-    return leaned_to_diaries(network, examples)
+    return lean_to_diaries(network, examples)
 
 
-def leaned_to_diaries(network: Network, examples: list[Example]) -> Network:
-    """Forums mostly ask for things, and diaries mostly plan them. A second stage weighs diaries
-    more, with enough of the rest to keep it, and its weights are averaged with the first's.
+def lean_to_diaries(network: Network, examples: list[Example]) -> Network:
+    """Fit `network` further on a sample of `examples` that favours diaries, and return it.
+
+    Forums mostly ask for things, and diaries mostly plan them. The sample has enough of the other
+    sentences that they aren't forgotten. The new weights are averaged with those from before.
     """
     torch.manual_seed(1)
-    first, rng = copy.deepcopy(network.state_dict()), random.Random(1)
+    first = copy.deepcopy(network.state_dict())
+    rng = random.Random(1)
     shares = {"plans": 1.0, "written": 0.6, "forum": 0.5, "more forum": 0.15}
     fit(
         network,
@@ -134,6 +142,7 @@ def leaned_to_diaries(network: Network, examples: list[Example]) -> Network:
 
 
 def fit(network: Network, epochs: list[list[Example]], rate: float) -> None:
+    """Fit `network` in place on the examples of each of `epochs`, at the peak learning `rate`."""
     rng = random.Random(0)
     steps = [batch for examples in epochs for batch in _batches(network.tokenize(examples), rng)]
     body = list(network.body.parameters())
@@ -145,7 +154,8 @@ def fit(network: Network, epochs: list[list[Example]], rate: float) -> None:
         optimizer, lambda step: min((step + 1) / (0.05 * len(steps)), 1 - step / len(steps))
     )
     network.train()
-    started, losses = time.monotonic(), []
+    started = time.monotonic()
+    losses = []
     for step, rows in enumerate(steps, 1):
         loss = _loss(network, rows)
         loss.backward()

@@ -22,13 +22,18 @@ class Pairs:
     bad: np.ndarray
 
     def subset(self, pages: np.ndarray, ads: np.ndarray) -> "Pairs":
+        """Return the pairs among the pages and ads that the masks `pages` and `ads` keep."""
         queries = [query for query, kept in zip(self.queries, pages, strict=True) if kept]
         cells = np.ix_(pages, ads)
         return Pairs(queries, self.ads[ads], self.topics[ads], self.good[cells], self.bad[cells])
 
 
 def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSpace:
-    """Softmax over the ads, for what is wanted and what is not, and ads of a topic together."""
+    """Fit the space on `pairs`.
+
+    The loss is a softmax over the ads, for what a page wants and for what it rules out. A third
+    part pulls the ads of one topic together. `decay` keeps the maps close to the identity.
+    """
     torch.manual_seed(0)
     features = [torch.tensor(part_features(query)) for query in pairs.queries]
     vectors = [torch.tensor(query.vectors) for query in pairs.queries]

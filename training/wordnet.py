@@ -7,7 +7,10 @@ MOST_SYNONYMS = 5
 
 
 def write_nouns(wordnet: Path, table: Path) -> None:
-    """A line a noun: the noun, then the other words of its first sense. Common nouns come first."""
+    """Write the nouns of the WordNet folder `wordnet` to the file `table`, common ones first.
+
+    Each line has a noun, and then the other words of its first sense.
+    """
     synsets = {
         fields[0]: fields[4 : 4 + 2 * int(fields[3], 16) : 2]
         for fields in _records(wordnet / "data.noun")
