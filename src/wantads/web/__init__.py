@@ -1,1 +1,1 @@
-"""HTTP: thin adapters over the front door and the ad_server."""
+"""The server's HTTP side: the API, the console, the judges' pages and the demo."""

@@ -1,41 +1,57 @@
 """Puts one worker's ASGI application together."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp
 
 from wantads.core.files import PathLike
 from wantads.core.version import __version__
 from wantads.python_api.site import Site
 from wantads.web import judging_pages
-from wantads.web.api import decision_routes, site_routes, table_routes
+from wantads.web.access import route_table
+from wantads.web.api import decision_routes, reference_routes, site_routes, table_routes
 from wantads.web.console import (
     editors,
     experiment_screens,
     listings,
+    login,
     overview,
     playground,
     post_review,
-    session,
     setup,
     uploads,
 )
 from wantads.web.demo import sample_blog
 from wantads.web.middleware import RequestMiddleware
-from wantads.web.rendering import page, problem_reply
-from wantads.web.replies import EXPECTED, PROBLEMS, status_and_problem
+from wantads.web.problems import DOCUMENTED_PROBLEMS, EXPECTED_ERRORS, error_reply
 from wantads.web.worker import Worker
 
-log = logging.getLogger("wantads")
+# Routes are tried in order, so the busiest come first.
+ROUTERS = (
+    decision_routes.keyed,
+    decision_routes.public,
+    site_routes.router,
+    table_routes.router,
+    reference_routes.router,
+    login.router,
+    overview.router,
+    listings.router,
+    uploads.router,
+    playground.router,
+    post_review.router,
+    setup.router,
+    experiment_screens.router,
+    editors.router,
+    judging_pages.router,
+    sample_blog.router,
+)
 
 
 def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGIApp:
+    """Return the application for the site in `folder`. With `access_log`, it logs every request."""
     worker = Worker(Site(folder, encoder=encoder))
 
     @asynccontextmanager
@@ -44,71 +60,21 @@ def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGI
         yield
         worker.stop()
 
-    # FastAPI's own pages load scripts from a CDN.
     app = FastAPI(
         title="wantads",
         version=__version__,
         lifespan=lifespan,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,  # FastAPI's own pages load scripts from a CDN; see reference_routes
         redirect_slashes=False,
-        responses=PROBLEMS,
-        exception_handlers=dict.fromkeys(EXPECTED, _refused),
+        responses=DOCUMENTED_PROBLEMS,
+        exception_handlers=dict.fromkeys(EXPECTED_ERRORS, _handle_error),
     )
-    app.state.worker = worker
-    # The busiest come first, since routes are tried in order.
-    for router in (
-        decision_routes.keyed,
-        decision_routes.public,
-        site_routes.router,
-        table_routes.router,
-    ):
+    for router in ROUTERS:
         app.include_router(router)
-    for screen in (
-        session,
-        overview,
-        listings,
-        uploads,
-        playground,
-        post_review,
-        setup,
-        experiment_screens,
-        editors,
-    ):
-        app.include_router(screen.router, prefix="/console", include_in_schema=False)
-    app.include_router(judging_pages.router)
-    app.include_router(sample_blog.router)
-    for path in ("/", "/console"):
-        app.add_api_route(path, lambda: RedirectResponse("/console/"), include_in_schema=False)
-    app.add_api_route("/docs", _manual, include_in_schema=False)
-    _describe_keys(app)
-    return RequestMiddleware(app, worker, access_log)
+    app.state.worker = worker
+    app.state.routes = route_table(ROUTERS)
+    return RequestMiddleware(app, app.state.routes, worker, access_log)
 
 
-async def _refused(request: Request, error: Exception) -> Response:
-    status, problem = status_and_problem(error)
-    if status == 503:
-        log.error("%s", error)
-    return problem_reply(
-        request.scope["path"], status, problem, getattr(error, "headers", None) or {}
-    )
-
-
-def _describe_keys(app: FastAPI) -> None:
-    """The gate checks keys, so FastAPI doesn't know of them."""
-    generate = app.openapi
-
-    def described() -> dict[str, Any]:
-        spec = generate()
-        spec["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-        for operation in (each for path in spec["paths"].values() for each in path.values()):
-            operation["security"] = (
-                [] if operation["tags"] == decision_routes.public.tags else [{"key": []}]
-            )
-        return spec
-
-    app.openapi = described  # type: ignore[method-assign]
-
-
-def _manual(request: Request) -> Response:
-    return page("api", spec=request.app.openapi())
+async def _handle_error(request: Request, error: Exception) -> Response:
+    return error_reply(error, as_page=request.scope["policy"].html_errors)

@@ -1,27 +1,30 @@
-"""The pages at which an invited judge marks ads. The link is their login."""
+"""The pages on which an invited judge marks ads. The token in their link is their login."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import RedirectResponse
 
 from wantads.evaluation.live.judging import Judging
-from wantads.web.console.session import refuse_other_sites
-from wantads.web.rendering import page
-from wantads.web.worker import worker_of
+from wantads.web.access import Access, Policy, Router
+from wantads.web.console.sessions import refuse_other_sites
+from wantads.web.replies import page_reply
+from wantads.web.worker import ServedSite
 
-router = APIRouter(prefix="/judge", include_in_schema=False)
+router = Router(Policy(Access.ANYONE, html_errors=True), prefix="/judge", include_in_schema=False)
 
 
 @router.get("/{token}")
-def sheet(token: str, request: Request) -> Response:
-    study, judge = Judging.of_invitation(worker_of(request).site, token)
-    return page("judge", sheet=study.sheet(judge))
+def show_sheet(token: str, site: ServedSite) -> Response:
+    """Show the judge's next post with its pooled ads."""
+    study, judge = Judging.of_invitation(site, token)
+    return page_reply("judge", sheet=study.sheet(judge))
 
 
 @router.post("/{token}")
-async def mark(token: str, request: Request) -> Response:
+async def save_marks(token: str, site: ServedSite, request: Request) -> Response:
+    """Record which of the ads shown the judge would click, and go on to the next post."""
     refuse_other_sites(request)
-    study, judge = await run_in_threadpool(Judging.of_invitation, worker_of(request).site, token)
+    study, judge = await run_in_threadpool(Judging.of_invitation, site, token)
     form = await request.form(max_files=0)
     shown, welcome = (list(map(str, form.getlist(name))) for name in ("shown", "welcome"))
     await run_in_threadpool(study.mark, judge, str(form.get("post")), shown, welcome)

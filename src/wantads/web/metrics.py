@@ -20,6 +20,7 @@ EVENTS = Counter("wantads_events", "Followed links.", ["kind", "outcome"])
 
 
 def metrics_text() -> bytes:
+    """Return all the metrics in Prometheus's text format."""
     if METRICS_FOLDER not in os.environ:
         return generate_latest(REGISTRY)
     registry = CollectorRegistry()

@@ -1,70 +1,76 @@
-"""JSON replies, and the one shape of an error."""
+"""Builds replies: JSON, downloads and pages. Every `Message` in one is worded for the web.
 
-import re
+A page escapes all its values, and may neither run a script nor load anything from elsewhere.
+"""
+
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import msgspec
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
-from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse, Response
 
-from wantads.core.errors import InputError, NotFoundError, WantadsError
-from wantads.serving.decision_messages import describe_invalid_field
+from wantads.core.money import MICROS, format_money
+from wantads.core.remedies import worded
+from wantads.core.times import format_time
+from wantads.web.wording import WEB
 
+STATIC = Path(__file__).with_name("static")
 NO_STORE = {"Cache-Control": "no-store"}
 ANY_ORIGIN = NO_STORE | {"Access-Control-Allow-Origin": "*"}
-
-
-@dataclass(frozen=True)
-class Problem:
-    error: str
-    field: str | None = None
-
-
-PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request is at fault, as the message says."},
-    503: {"model": Problem, "description": "The store can't be used just now. Try again."},
+_PAGE_HEADERS = NO_STORE | {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self' data:; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Referrer-Policy": "same-origin",
 }
-_FLAGS = {
-    "Set --date-order dmy or --date-order mdy": "Write it like 2026-03-31, or choose the order",
-    "set --decimal point or --decimal comma": "write it like 1200.50",
-    "Pass the shop's address with --base-url": "Give the shop's address",
-    r", or (pass --rejects|choose it with --column) [^.]*": "",
-    r" If it isn't, set --encoding\.": " If it isn't, save it as UTF-8.",
-}
-EXPECTED = (HTTPException, RequestValidationError, ValidationError, WantadsError)
+# msgspec calls the hook only for a type that it doesn't know, so plain strings cost nothing.
+_JSON = msgspec.json.Encoder(enc_hook=partial(worded, wording=WEB))
+_TEMPLATES = Environment(
+    loader=PackageLoader("wantads.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: "" if value is None else worded(value, WEB),
+)
+
+
+def link(path: str, /, **query: object) -> str:
+    """Return `path` with a query string of those values that aren't None or empty."""
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+_TEMPLATES.globals["link"] = link
+_TEMPLATES.filters.update(
+    money=lambda micros: "" if micros is None else f"{micros / MICROS:,.2f}",
+    price=format_money,
+    time=format_time,
+    number="{:,}".format,
+    percent=lambda value, places=2: "–" if value is None else f"{value:.{places}%}",
+)
+
+
+def page_reply(
+    template: str, /, status: int = 200, headers: Mapping[str, str] = {}, **values: Any
+) -> Response:
+    """Return the page ``templates/<template>.html``, filled in with `values`."""
+    text = _TEMPLATES.get_template(f"{template}.html").render(values)
+    return HTMLResponse(text.encode(errors="replace"), status, {**_PAGE_HEADERS, **headers})
 
 
 def json_reply(
     content: object, status: int = 200, headers: Mapping[str, str] = NO_STORE
 ) -> Response:
-    return Response(msgspec.json.encode(content), status, headers, "application/json")
+    """Return `content`, which may hold dataclasses, as JSON."""
+    return Response(_JSON.encode(content), status, headers, "application/json")
 
 
-def download(content: bytes, name: str, kind: str) -> Response:
-    return Response(
-        content, 200, NO_STORE | {"Content-Disposition": f'attachment; filename="{name}"'}, kind
-    )
-
-
-def without_flags(message: str) -> str:
-    """The importer's advice names options of the command line, which are of no use here."""
-    for flag, words in _FLAGS.items():
-        message = re.sub(flag, words, message)
-    return message
-
-
-def status_and_problem(error: Exception) -> tuple[int, Problem]:
-    if isinstance(error, RequestValidationError | ValidationError):
-        field, message = describe_invalid_field(error.errors()[0])
-        return 422, Problem(message, field)
-    if isinstance(error, HTTPException):
-        return error.status_code, Problem(error.detail)
-    if isinstance(error, InputError):
-        text = without_flags(str(error)).encode(errors="replace").decode()
-        return 404 if isinstance(error, NotFoundError) else 422, Problem(text)
-    # The cause names files and hosts, so it goes to the log alone.
-    return 503, Problem("The site's store or model can't be used just now. Nothing was recorded.")
+def download_reply(content: bytes, file_name: str, media_type: str) -> Response:
+    """Return `content` as a file for the browser to save under `file_name`."""
+    disposition = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(content, 200, NO_STORE | disposition, media_type)

@@ -1,4 +1,4 @@
-"""One worker process: its ad_server, its background threads, and lanes for slow requests."""
+"""One worker process. It is the only part of the routes that touches the ad server."""
 
 import asyncio
 import gc
@@ -7,101 +7,127 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from time import monotonic
-from typing import TypeVar
+from threading import Event, Thread
+from typing import Annotated, TypeVar
 
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from fastapi import Depends, HTTPException, Request
 
+from wantads.auction.billing import Hit
 from wantads.core.errors import WantadsError
 from wantads.core.settings import Settings
 from wantads.python_api.site import Site
-from wantads.serving.ad_server import AdServer
+from wantads.serving import visitors
+from wantads.serving.ad_server import PREVIEW, AdServer
 from wantads.serving.decision_messages import Decision, DecisionRequest
 from wantads.serving.loading_cache import NotReadyError
 from wantads.serving.repeating_threads import repeat
 from wantads.serving.snapshot_loader import Snapshot
-from wantads.serving.visitors import Address, client_address, is_proxy, parsed_address
-from wantads.web.metrics import FILLED, SLOTS
+from wantads.web.metrics import EVENTS, FILLED, SLOTS
 
 Result = TypeVar("Result")
 log = logging.getLogger("wantads")
-_POLL, _FLUSH = 0.2, 2.0  # seconds
-# Threads, and the most requests that may wait for them.
-_LANES = {
-    "store": (2, 2000),
-    "papers": (1, 2000),
-    "member": (1, 4),
-    "text": (1, 64),
-    "login": (1, 64),
-}
-
-
-class Limit:
-    """So many times a minute for each key, in this worker."""
-
-    def __init__(self, most: int, what: str) -> None:
-        self._most, self._what, self._until = most, what, 0.0
-        self._counts: Counter[str] = Counter()
-
-    def take(self, key: str) -> None:
-        if monotonic() > self._until:
-            self._counts, self._until = Counter(), monotonic() + 60
-        self._counts[key] += 1
-        if self._counts[key] > self._most:
-            message = f"Too many {self._what}: the limit is {self._most:,} a minute."
-            raise HTTPException(429, message, {"Retry-After": "60"})
-
-    def give_back(self, key: str) -> None:
-        self._counts[key] -= 1
+_POLL_SECONDS = 0.2
+_FLUSH_SECONDS = 2.0
+# A lane has its own threads for one kind of slow work, so that no kind can hold up another.
+_LANE_THREADS = {"store": 2, "papers": 1, "member": 1, "text": 1, "login": 1}
+_MOST_WAITING = {"store": 2000, "papers": 2000, "member": 4, "text": 64, "login": 64}
 
 
 class Worker:
+    """A `site`'s ad server, with its background threads and its lanes for slow requests."""
+
     def __init__(self, site: Site) -> None:
         site.storage.keep_open()
-        self.site, self.ad_server = site, AdServer(site.storage, reads_posts=False)
-        self._stop, self._warned = threading.Event(), False
-        self._lanes = {name: ThreadPoolExecutor(size, name) for name, (size, _) in _LANES.items()}
+        self.site = site
+        self._ad_server = AdServer(site.storage, reads_posts=False)
+        self._snapshots = self._ad_server.snapshots
+        self._event_writer = self._ad_server.event_writer
+        self._stopping = Event()
+        self._warned_of_proxy = False
+        self._lanes = {name: ThreadPoolExecutor(size, name) for name, size in _LANE_THREADS.items()}
         self._waiting: Counter[str] = Counter()
 
+    @property
+    def snapshot(self) -> Snapshot:
+        """The site as this worker last saw it."""
+        return self._snapshots.snapshot
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that this worker serves with."""
+        return self._snapshots.snapshot.settings
+
     def start(self) -> None:
-        ad_server = self.ad_server
-        threading.Thread(
-            target=ad_server.event_writer.write_forever, name="ledger", daemon=True
-        ).start()
-        for job in (ad_server.snapshots.follow, ad_server.snapshots.restock, _leave_with_parent):
-            repeat(job, _POLL, self._stop)
-        repeat(ad_server.event_writer.flush, _FLUSH, self._stop)
+        """Start the threads that write events and follow the site's changes."""
+        Thread(target=self._event_writer.write_forever, name="ledger", daemon=True).start()
+        for job in (self._snapshots.follow, self._snapshots.restock, _exit_if_orphaned):
+            repeat(job, _POLL_SECONDS, self._stopping)
+        repeat(self._event_writer.flush, _FLUSH_SECONDS, self._stopping)
         # A thread that holds the ledger's lock must not wait long for its turn in Python.
         sys.setswitchinterval(0.001)
         gc.freeze()
         gc.set_threshold(20_000)
 
     def stop(self) -> None:
-        self._stop.set()
+        """Stop the background threads, and write the counts that are still in memory."""
+        self._stopping.set()
         with suppress(WantadsError):
-            self.ad_server.event_writer.flush()
+            self._event_writer.flush()
+
+    def follow_changes(self) -> None:
+        """Bring the snapshot's campaigns, rules and keys up to date now."""
+        self._snapshots.follow()
 
     async def decide(self, asked: DecisionRequest, base_url: str) -> Decision:
-        """On the event loop when all is in memory, as it mostly is."""
+        """Choose ads, with links under `base_url`.
+
+        This runs on the event loop when all that it needs is in memory, and otherwise in a lane.
+        """
         hurried = self._is_full("member")
         try:
-            decision = self.ad_server.decide(asked, base_url, wait=False, hurried=hurried)
-        except NotReadyError as need:
-            job = partial(self.ad_server.decide, asked, base_url, hurried=hurried)
-            decision = await self.in_lane(need.lane, job)
+            decision = self._ad_server.decide(asked, base_url, wait=False, hurried=hurried)
+        except NotReadyError as error:
+            job = partial(self._ad_server.decide, asked, base_url, hurried=hurried)
+            decision = await self.run_in_lane(error.lane, job)
         if not decision.preview:
             SLOTS.inc(asked.count)
             FILLED.inc(len(decision.ads))
         return decision
 
-    async def in_lane(self, lane: str, job: Callable[[], Result]) -> Result:
+    def decide_by(self, method: str, asked: DecisionRequest) -> Decision:
+        """Choose ads by the named `method`. This blocks, so don't call it on the event loop."""
+        return self._ad_server.decide(asked, "", method=method)
+
+    def open_link(self, request: Request, token: str, kind: str) -> Hit:
+        """Return the "view" or "click" that `request` makes. A bad `token` raises NotFoundError."""
+        invalid = visitors.invalid_request(request.method, request.headers)
+        return self._ad_server.hit(token, kind, self.address_of(request), invalid)
+
+    async def record(self, hit: Hit, seconds: float) -> str:
+        """Write `hit` to the ledger and return its outcome, or raise TimeoutError in `seconds`."""
+        if hit.payload.flag == PREVIEW:
+            return PREVIEW
+        async with asyncio.timeout(seconds):
+            outcome = await asyncio.wrap_future(self._event_writer.submit(hit))
+        EVENTS.labels(hit.kind, outcome).inc()
+        return outcome
+
+    async def destination_of(self, ad: str) -> str:
+        """Return the url that `ad` leads to, even if it has stopped, or raise NotFoundError."""
+        url = self._ad_server.known_url(ad)
+        return url or await self.run_in_lane("store", partial(self._ad_server.stored_url, ad))
+
+    def member_of(self, token: str) -> str:
+        """Return the member that `token` names. A forged or expired one raises InputError."""
+        return visitors.member_of(token, self._ad_server.token_secret)
+
+    async def run_in_lane(self, lane: str, job: Callable[[], Result]) -> Result:
+        """Return the result of `job`, run in a thread of `lane`. A full lane raises a 503."""
         if self._is_full(lane):
             raise HTTPException(503, "Too many requests are waiting.", {"Retry-After": "1"})
         self._waiting[lane] += 1
@@ -110,52 +136,54 @@ class Worker:
         finally:
             self._waiting[lane] -= 1
 
-    def address_of(self, request: Request) -> Address | None:
+    def address_of(self, request: Request) -> visitors.Address | None:
+        """Return the visitor's address. X-Forwarded-For counts only from a trusted proxy."""
         forwarded = ",".join(request.headers.getlist("x-forwarded-for"))
-        if forwarded and not self._warned and not self._from_proxy(request):
-            self._warned = True
+        if forwarded and not self._warned_of_proxy and not self._is_from_proxy(request):
+            self._warned_of_proxy = True
             log.warning(
                 "X-Forwarded-For was ignored. If there is a proxy in front, list it under "
                 "trusted_proxies, or all visitors count as one."
             )
-        return client_address(_peer(request), forwarded, self.settings.trusted_proxies)
+        return visitors.client_address(_peer(request), forwarded, self.settings.trusted_proxies)
 
     def base_url(self, request: Request) -> str:
-        if public := self.settings.public_url:
-            return public.rstrip("/")
-        headers, scheme = request.headers, request.scope["scheme"]
-        if self.settings.trusted_proxies and self._from_proxy(request):
-            scheme = "https" if headers.get("x-forwarded-proto") == "https" else scheme
-        return f"{scheme}://{headers.get('host', '127.0.0.1')}"
+        """Return the server's public url: that of the settings, or else that of `request`."""
+        if self.settings.public_url:
+            return self.settings.public_url.rstrip("/")
+        scheme = request.scope["scheme"]
+        if self._is_from_proxy(request) and request.headers.get("x-forwarded-proto") == "https":
+            scheme = "https"
+        return f"{scheme}://{request.headers.get('host', '127.0.0.1')}"
 
-    def follow_changes(self) -> None:
-        self.ad_server.snapshots.follow()
-
-    @property
-    def snapshot(self) -> Snapshot:
-        return self.ad_server.snapshots.snapshot
-
-    @property
-    def settings(self) -> Settings:
-        return self.ad_server.snapshots.snapshot.market.settings
-
-    def _from_proxy(self, request: Request) -> bool:
-        return is_proxy(parsed_address(_peer(request)), self.settings.trusted_proxies)
+    def _is_from_proxy(self, request: Request) -> bool:
+        proxies = self.settings.trusted_proxies
+        return bool(proxies) and visitors.is_proxy(visitors.parsed_address(_peer(request)), proxies)
 
     def _is_full(self, lane: str) -> bool:
-        return self._waiting[lane] >= _LANES[lane][1]
+        return self._waiting[lane] >= _MOST_WAITING[lane]
 
 
 def worker_of(request: Request) -> Worker:
+    """Return the worker that is answering `request`."""
     worker: Worker = request.app.state.worker
     return worker
+
+
+async def _site_of(request: Request) -> Site:
+    return worker_of(request).site
+
+
+# A handler's argument of this type is given the site. The busiest routes avoid its small cost.
+ServedSite = Annotated[Site, Depends(_site_of)]
 
 
 def _peer(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def _leave_with_parent() -> None:
-    """An orphan would go on answering on the port, beside a restarted server."""
-    if (parent := multiprocessing.parent_process()) and not parent.is_alive():
+def _exit_if_orphaned() -> None:
+    """Exit with the parent, or this worker would go on answering beside a restarted server."""
+    parent = multiprocessing.parent_process()
+    if parent and not parent.is_alive():
         os.kill(os.getpid(), signal.SIGTERM)

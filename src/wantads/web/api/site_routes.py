@@ -1,35 +1,36 @@
-"""Keyed calls for rules, images, reports, members' rights and metrics."""
+"""The calls for rules, images, reports, members' rights and metrics."""
 
 from datetime import date
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
-from wantads.python_api.site import Site
+from wantads.core.files import MB
 from wantads.serving.decision_messages import Id, StrictModel
+from wantads.sites.ad_images import LARGEST_IMAGE
 from wantads.sites.privacy import Erasure
+from wantads.web.access import Access, Policy, Router
 from wantads.web.metrics import metrics_text
-from wantads.web.worker import worker_of
+from wantads.web.worker import ServedSite, worker_of
 
-router = APIRouter(tags=["Running a site"])
-
-
-async def _site(request: Request) -> Site:
-    return worker_of(request).site
-
-
-TheSite = Annotated[Site, Depends(_site)]
-_IMAGE = {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
+router = Router(Policy(Access.KEY, body_limit=10 * MB), tags=["Running a site"])
+_IMAGE_BODY = {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
 
 
 class Picks(StrictModel):
+    """The ids of up to three ads. An empty list clears the picks."""
+
     ads: Annotated[list[Id], Field(max_length=3)]
 
 
 class BlockRequest(StrictModel):
-    """Where (an author or a post, else the site) and what (one thing, else every ad)."""
+    """Where a block applies, and what it blocks.
+
+    Without `author` or `post` it applies to the whole site. Give one of the other fields, or none
+    to block every ad.
+    """
 
     author: Id | None = None
     post: Id | None = None
@@ -40,20 +41,28 @@ class BlockRequest(StrictModel):
 
 
 class Override(StrictModel):
+    """The publisher's verdict on a post."""
+
     sensitive: bool | None = Field(description="Null leaves the post to the guard.")
 
 
 class Days(StrictModel):
+    """A range of days. Both ends are included, and either may be left out."""
+
     from_: date | None = Field(default=None, alias="from")
     to: date | None = None
 
 
 class ReportRequest(Days):
+    """Which days and which advertiser to report on, and how to group the rows."""
+
     by: Id = Field(default="campaign", description="Such as campaign,day.")
     advertiser: Id | None = None
 
 
 class Voiding(Days):
+    """The reason for taking events back, and the filters that they must all meet."""
+
     reason: Id
     event: Id | None = None
     visitor: Id | None = None
@@ -62,73 +71,75 @@ class Voiding(Days):
 
 
 @router.get("/v1/report")
-def report(asked: Annotated[ReportRequest, Query()], site: TheSite) -> list[dict[str, Any]]:
-    """Decisions, views, clicks, invalid events, click rate and spend."""
+def report(asked: Annotated[ReportRequest, Query()], site: ServedSite) -> list[dict[str, Any]]:
+    """Report decisions, views, clicks, invalid events, click rate and spend."""
     return [row.to_dict() for row in site.report(**asked.model_dump())]
 
 
 @router.post("/v1/voids")
-def void(body: Voiding, site: TheSite) -> dict[str, Any]:
+def void(body: Voiding, site: ServedSite) -> dict[str, Any]:
     """Take back the events that meet every filter."""
     return site.void(**body.model_dump())
 
 
 @router.put("/v1/picks/{author:path}")
-def pick(author: Id, body: Picks, site: TheSite) -> dict[str, list[str]]:
+def pick(author: Id, body: Picks, site: ServedSite) -> dict[str, list[str]]:
     """Set the ads that an author has picked for their own pages."""
     return {"ads": site.pick(author, body.ads)}
 
 
 @router.get("/v1/blocks")
-def blocks(site: TheSite) -> list[dict[str, str]]:
-    """Every block."""
-    return [each._asdict() for each in site.blocks()]
+def blocks(site: ServedSite) -> list[dict[str, str]]:
+    """List every block."""
+    return [block._asdict() for block in site.blocks()]
 
 
 @router.post("/v1/blocks")
-def block(body: BlockRequest, site: TheSite) -> dict[str, str]:
+def block(body: BlockRequest, site: ServedSite) -> dict[str, str]:
     """Keep some ads, or all, off an author's pages, a post or the site."""
     return site.block(**body.model_dump())._asdict()
 
 
 @router.delete("/v1/blocks", status_code=204)
-def unblock(asked: Annotated[BlockRequest, Query()], site: TheSite) -> None:
+def unblock(asked: Annotated[BlockRequest, Query()], site: ServedSite) -> None:
     """Remove a block."""
     site.block(**asked.model_dump(), remove=True)
 
 
 @router.put("/v1/overrides/{post:path}", status_code=204)
-def override(post: Id, body: Override, site: TheSite) -> None:
+def override(post: Id, body: Override, site: ServedSite) -> None:
     """Overrule the guard on a post."""
     site.override(post, body.sensitive)
 
 
-@router.put("/v1/ad-images/{ad:path}", openapi_extra={"requestBody": _IMAGE})
-async def set_image(ad: Id, request: Request, site: TheSite) -> dict[str, str]:
+@router.put("/v1/ad-images/{ad:path}", openapi_extra={"requestBody": _IMAGE_BODY})
+@router.with_policy(body_limit=LARGEST_IMAGE)
+async def set_image(ad: Id, request: Request, site: ServedSite) -> dict[str, str]:
     """Upload an ad's image: PNG, JPEG, GIF or WebP."""
     name = await run_in_threadpool(site.image, ad, await request.body())
     return {"image_url": f"{worker_of(request).base_url(request)}/v1/images/{name}"}
 
 
 @router.delete("/v1/ad-images/{ad:path}", status_code=204)
-def remove_image(ad: Id, site: TheSite) -> None:
+def remove_image(ad: Id, site: ServedSite) -> None:
     """Remove an ad's image."""
     site.image(ad, None)
 
 
 @router.get("/v1/member-data/{member:path}")
-def export_member(member: Id, site: TheSite) -> dict[str, Any]:
-    """All that the site holds about a member."""
+def export_member(member: Id, site: ServedSite) -> dict[str, Any]:
+    """Return all that the site holds about a member."""
     return site.export_member(member)
 
 
 @router.delete("/v1/members/{member:path}")
-def erase_member(member: Id, site: TheSite) -> Erasure:
+def erase_member(member: Id, site: ServedSite) -> Erasure:
     """Erase a member for good. The server then trains again without them."""
     return site.erase(member, train=False)
 
 
 @router.get("/metrics", response_class=Response)
+@router.with_policy(access=Access.KEY_OR_PASSWORD)
 def metrics() -> Response:
-    """For Prometheus."""
+    """Return the metrics for Prometheus."""
     return Response(metrics_text(), media_type="text/plain; version=0.0.4")

@@ -1,22 +1,24 @@
-"""Keyed calls that add, change and remove a site's rows. They are checked as an import is."""
+"""The calls that add, change and remove a site's rows. They are checked as an import is."""
 
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+from fastapi import Body, Response
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from wantads.core.errors import NotFoundError
+from wantads.core.files import MB
 from wantads.python_api.operations import checked_id
 from wantads.python_api.site import Site
 from wantads.serving.decision_messages import Id
 from wantads.sites.imports import Imported
 from wantads.sites.row_edits import remove_visits
-from wantads.store.site_schema import EVENTS
 from wantads.tables.table_schemas import SCHEMAS, Schema
-from wantads.web.worker import worker_of
+from wantads.web.access import Access, Policy, Router
+from wantads.web.replies import json_reply
+from wantads.web.worker import ServedSite
 
-router = APIRouter(tags=["Tables"])
+router = Router(Policy(Access.KEY, body_limit=10 * MB), tags=["Tables"])
 MOST_ROWS = 10_000
 Text = Annotated[str, Field(min_length=0)]  # a constraint makes pydantic check that it is Unicode
 Scalar = (
@@ -28,80 +30,88 @@ Scalar = (
 Cell = Scalar | list[Text] | None
 
 
-class Attributes(BaseModel):
+class OpenRow(BaseModel):
+    """A row that may have further fields, which are kept as its attributes."""
+
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[Id, Scalar | None]
 
 
-class Strict(BaseModel):
-    """Ignoring a misspelt "budget" would spend without limit."""
+class ClosedRow(BaseModel):
+    """A row with no further fields. Ignoring a misspelt "budget" would spend without limit."""
 
     model_config = ConfigDict(extra="forbid")
 
 
 def _row_model(schema: Schema) -> Any:
-    fields: Any = {
-        column.name: (
-            Cell,
-            Field(default=None, description="Required." if column.required else None),
-        )
-        for column in schema.columns
-    }
-    base = Attributes if schema.keeps_attributes else Strict
+    fields: dict[str, Any] = {}
+    for column in schema.columns:
+        description = "Required." if column.required else None
+        fields[column.name] = Cell, Field(default=None, description=description)
+    base = OpenRow if schema.keeps_attributes else ClosedRow
     return create_model(f"{schema.name[:-1].title()}Row", __base__=base, **fields)
 
 
-def _listed(body: object) -> object:
+def _as_list(body: object) -> object:
     return [body] if isinstance(body, dict) else body
 
 
-def _completed(site: Site, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """With the stored value of each field that is required, or that another row gives."""
+def _fill_in_stored_values(site: Site, schema: Schema, rows: list[dict[str, Any]]) -> None:
+    """Give each row its stored value for every field that is required or that another row has.
+
+    An import reads the rows as one table, in which a field that was left out would be emptied.
+    """
     names = {name for row in rows for name in row} - {"status"}
-    names |= {column.name for column in SCHEMAS[table].columns if column.required}
-    for row in rows if table not in EVENTS else ():
-        if row.get("id") is not None and names - set(row):
+    names |= {column.name for column in schema.columns if column.required}
+    for row in rows:
+        missing = names - set(row)
+        if missing and row.get("id") is not None:
             with suppress(NotFoundError):
-                stored = site.get(table, checked_id(row["id"]))
-                row.update({name: stored.get(name) for name in names - set(row)})
-    return rows
+                stored = site.get(schema.name, checked_id(row["id"]))
+                row.update({name: stored.get(name) for name in missing})
 
 
-def _add_routes(table: str, row: Any) -> None:
-    rows = Annotated[list[row], BeforeValidator(_listed), Body(min_length=1, max_length=MOST_ROWS)]
-    one = f"/v1/{table}/{{id:path}}"
+def _add_routes(schema: Schema, row_model: Any) -> None:
+    table = schema.name
+    has_ids = "id" in schema.names  # clicks and visits have none
+    limits = Body(min_length=1, max_length=MOST_ROWS)
+    row_list = Annotated[list[row_model], BeforeValidator(_as_list), limits]
+    row_path = f"/v1/{table}/{{id:path}}"
 
-    @router.post(
-        f"/v1/{table}", name=f"add_{table}", description="Add or update one row or a list."
-    )
-    def add(body: rows, request: Request) -> Imported:
-        site, listed = worker_of(request).site, list[Any](body)
-        given = [each.model_dump(exclude_unset=True) for each in listed]
-        return site.import_(table, _completed(site, table, given), read_for=0)
+    @router.post(f"/v1/{table}", name=f"add_{table}", response_model=Imported)
+    def add(body: row_list, site: ServedSite) -> Response:
+        """Add or update one row or a list of rows."""
+        rows = [row.model_dump(exclude_unset=True) for row in list[Any](body)]
+        if has_ids:
+            _fill_in_stored_values(site, schema, rows)
+        return json_reply(site.import_(table, rows, read_for=0))
 
-    if table in EVENTS:
+    if not has_ids:
         return
 
-    @router.get(one, name=f"get_{table}", description="One row.")
-    def get(id: Id, request: Request) -> dict[str, Any]:
-        return worker_of(request).site.get(table, id)
+    @router.get(row_path, name=f"get_{table}")
+    def get(id: Id, site: ServedSite) -> dict[str, Any]:
+        """Return one row."""
+        return site.get(table, id)
 
-    @router.patch(one, name=f"change_{table}", description="Change the fields that are given.")
-    def change(id: Id, body: row, request: Request) -> dict[str, Any]:
-        return worker_of(request).site.change(table, id, body.model_dump(exclude_unset=True))
+    @router.patch(row_path, name=f"change_{table}")
+    def change(id: Id, body: row_model, site: ServedSite) -> dict[str, Any]:
+        """Change the fields that are given."""
+        return site.change(table, id, body.model_dump(exclude_unset=True))
 
-    if table != "members":
+    if table != "members":  # deleting a member erases them; see site_routes
 
-        @router.delete(one, name=f"remove_{table}", description="Retire it.", status_code=204)
-        def remove(id: Id, request: Request) -> None:
-            worker_of(request).site.remove(table, id)
+        @router.delete(row_path, name=f"remove_{table}", status_code=204)
+        def remove(id: Id, site: ServedSite) -> None:
+            """Retire one row."""
+            site.remove(table, id)
 
 
 for _schema in SCHEMAS.values():
-    _add_routes(_schema.name, _row_model(_schema))
+    _add_routes(_schema, _row_model(_schema))
 
 
 @router.delete("/v1/visits")
-def forget_visits(user: Id, visited: Id, request: Request) -> dict[str, int]:
+def forget_visits(user: Id, visited: Id, site: ServedSite) -> dict[str, int]:
     """Remove every visit of one member to another, as when a friendship ends."""
-    return {"removed": remove_visits(worker_of(request).site.storage, user, visited)}
+    return {"removed": remove_visits(site.storage, user, visited)}

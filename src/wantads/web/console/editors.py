@@ -6,89 +6,87 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Response
-from starlette.datastructures import UploadFile
+from fastapi import Response
 
 from wantads.core.errors import InputError, NotFoundError
 from wantads.python_api.operations import checked_id
 from wantads.sites.ad_images import LARGEST_IMAGE, name_of
 from wantads.tables.table_schemas import TIMES, Column, schema_named
-from wantads.web.console.session import ConsoleRequest, SignedIn
-from wantads.web.replies import without_flags
+from wantads.web.access import UPLOAD_LIMIT
+from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 
-router = APIRouter()
+router = console_router()
 Table = Literal["campaigns", "ads"]
 _HINTS = {
-    "paid_by": "If not the advertiser. Readers see both.",
-    "price": "For a click (cpc), a thousand views (cpm), or the whole campaign (flat).",
-    "budget": "In all. With an end, it is spent evenly.",
-    "share": "Of the slots, such as 25%. Delivered even where the ads aren't relevant.",
-    "view_goal": "Views to deliver by the end, even where the ads aren't relevant.",
-    "start": "Such as 2026-03-01, or 2026-03-01 09:00.",
-    "end": "A day alone runs to its end.",
-    "frequency_cap": "Views a day for each signed-in member.",
+    "paid_by": "Fill this in if someone other than the advertiser pays. Readers see both names.",
+    "price": "The price of a click (cpc), a thousand views (cpm), or the whole campaign (flat).",
+    "budget": "The most to spend in all. If the campaign has an end, it is spent evenly.",
+    "share": "A share of the slots, such as 25%. It is delivered even where ads aren't relevant.",
+    "view_goal": "The views to deliver by the end, even where the ads aren't relevant.",
+    "start": "Write it like 2026-03-01 or 2026-03-01 09:00.",
+    "end": "Given a day without a time, the campaign runs to the end of that day.",
+    "frequency_cap": "The most views a day for each signed-in member.",
     "authors": "Run only on these authors' pages, or on posts with the tags below. Use commas.",
-    "url": "Where a click leads. An ad without one is not served.",
-    "keywords": "Phrases that make the ad a better fit. Use commas.",
-    "negative_keywords": "Never on a page that has one of these.",
-    "campaign": "A campaign's id. Without one it is a house ad.",
-    "sensitive_ok": "Yes lets it run on sensitive pages too, as for a helpline.",
+    "url": "Where a click leads. An ad without a url is not served.",
+    "keywords": "Phrases that make the ad a better fit for a page. Separate them with commas.",
+    "negative_keywords": "The ad never runs on a page that has one of these phrases.",
+    "campaign": "A campaign's id. An ad without a campaign is a house ad.",
+    "sensitive_ok": "Yes lets the ad run on sensitive pages too, as a helpline's ad might.",
 }
+_AMBIGUOUS_AMOUNT = re.compile(r"\D*[1-9]\d{0,2},\d{3}\D*")  # 1,200 could be 1200 or 1.2
 
 
 class Field(NamedTuple):
+    """One field of a form. `original` is the value that it had when the form was first shown."""
+
     name: str
     value: str
+    original: str
     choices: list[str]
     hint: str
     required: bool
 
 
 @router.get("/{table}/edit")
-def editor(table: Table, console: SignedIn) -> Response:
-    return _form(console, table, _shown(console, table) if console.text("key") else {})
+def show_editor(table: Table, console: SignedIn) -> Response:
+    """Show the form for the row that the field ``key`` names, or an empty form."""
+    key = console.text("key")
+    stored = console.site.get(table, key) if key else {}
+    values = {
+        column.name: _as_typed(column, stored[column.name], console.settings.time_zone)
+        for column in _columns(table)
+        if stored.get(column.name) is not None
+    }
+    return _editor_page(console, table, key, values)
 
 
 @router.post("/{table}/edit")
-def save(table: Table, console: SignedIn) -> Response:
-    key, site = console.text("key"), console.site
+@router.with_policy(body_limit=UPLOAD_LIMIT)
+def save_row(table: Table, console: SignedIn) -> Response:
+    """Create or change a row, with its image. After an error, show the form again."""
+    key = console.text("key")
     typed = {column.name: console.text(column.name) for column in _columns(table)}
-    sent = console.form.get("image")
-    image = (
-        sent.file.read(LARGEST_IMAGE + 1)
-        if isinstance(sent, UploadFile) and sent.filename
-        else None
-    )
+    upload = console.file("image")
+    image = upload.file.read(LARGEST_IMAGE + 1) if upload else None
     try:
-        for name in (column.name for column in _columns(table) if column.kind == "money"):
-            if re.fullmatch(r"\D*[1-9]\d{0,2},\d{3}\D*", typed[name]):
-                raise InputError(f"{name}: write {typed[name]} without a comma, or with a point.")
+        _refuse_ambiguous_amounts(table, typed)
         if image is not None:
-            name_of(image)  # a bad one must stop the save before any of it is written
+            name_of(image)  # this raises for a bad image, before anything is written
         if key:
-            # Only what was typed over, so that nothing is rounded or undone.
-            before = {name: console.text(f"was {name}") for name in typed}
-            site.change(
-                table, key, {n: v or None for n, v in typed.items() if n != "id" and v != before[n]}
-            )
+            console.site.change(table, key, _changed_fields(console, typed))
         else:
-            with suppress(NotFoundError):
-                site.get(table, checked_id(typed["id"]))
-                raise InputError(f"The id {typed['id']!r} is taken. Choose another.")
-            site.import_(table, [typed])
-        key = key or typed["id"]
+            _create_row(console, table, typed)
+            key = typed["id"]
         if image is not None or console.text("remove_image"):
-            site.image(key, image)
+            console.site.image(key, image)
     except InputError as error:
-        about_a_row = re.findall(r"column (.*)", str(error))
-        return _form(
-            console, table, typed, key, without_flags("\n".join(about_a_row) or str(error))
-        )
+        return _editor_page(console, table, key, typed, _describe_for_form(error))
     return console.redirect(table, done="saved")
 
 
 @router.post("/{table}/status")
 def set_status(table: Table, console: SignedIn) -> Response:
+    """Pause or resume a campaign or an ad."""
     console.site.change(table, console.text("key"), {"status": console.text("status")})
     return console.redirect(table, done="saved", q=console.text("q"))
 
@@ -97,48 +95,56 @@ def _columns(table: str) -> list[Column]:
     return [column for column in schema_named(table).columns if column.name != "image"]
 
 
-def _shown(console: ConsoleRequest, table: str) -> dict[str, str]:
-    stored, zone = (
-        console.site.get(table, console.text("key")),
-        ZoneInfo(console.worker.settings.time_zone),
-    )
-
-    def text(column: Column, value: Any) -> str:
-        if column.kind in TIMES:
-            return datetime.fromisoformat(value).astimezone(zone).strftime("%Y-%m-%d %H:%M")
-        if column.kind == "flag":
-            return "yes" if value else "no"
-        return f"{100 * value:g}%" if column.kind == "share" else str(value)
-
-    return {c.name: text(c, stored[c.name]) for c in _columns(table) if stored[c.name] is not None}
+def _refuse_ambiguous_amounts(table: str, typed: dict[str, str]) -> None:
+    for column in _columns(table):
+        amount = typed[column.name]
+        if column.kind == "money" and _AMBIGUOUS_AMOUNT.fullmatch(amount):
+            raise InputError(f"{column.name}: write {amount} without a comma, or with a point.")
 
 
-def _form(
-    console: ConsoleRequest,
-    table: str,
-    values: dict[str, str],
-    key: str = "",
-    error: str | None = None,
+def _changed_fields(console: ConsoleRequest, typed: dict[str, str]) -> dict[str, str | None]:
+    """Return only what was typed over, so that no other value is rounded or set back."""
+    return {
+        name: value or None
+        for name, value in typed.items()
+        if name != "id" and value != console.text(f"was {name}")
+    }
+
+
+def _create_row(console: ConsoleRequest, table: str, typed: dict[str, str]) -> None:
+    with suppress(NotFoundError):
+        console.site.get(table, checked_id(typed["id"]))
+        raise InputError(f"The id {typed['id']!r} is taken. Choose another.")
+    console.site.import_(table, [typed])
+
+
+def _describe_for_form(error: InputError) -> str:
+    """Return each bad field with its cause. A form has no file and no line to name."""
+    return "\n".join(re.findall(r"column (.*)", error.message)) or error.message
+
+
+def _as_typed(column: Column, value: Any, time_zone: str) -> str:
+    """Return a stored `value` as a person would type it."""
+    if column.kind in TIMES:
+        return f"{datetime.fromisoformat(value).astimezone(ZoneInfo(time_zone)):%Y-%m-%d %H:%M}"
+    if column.kind == "flag":
+        return "yes" if value else "no"
+    return f"{100 * value:g}%" if column.kind == "share" else str(value)
+
+
+def _editor_page(
+    console: ConsoleRequest, table: str, key: str, values: dict[str, str], error: str | None = None
 ) -> Response:
-    key = key or console.text("key")
     fields = [
         Field(
-            column.name,
-            values.get(column.name, ""),
-            ["no", "yes"] if column.kind == "flag" else [ours for ours, _ in column.choices],
-            _HINTS.get(column.name, ""),
-            column.required or column.name == "id",
+            name=column.name,
+            value=values.get(column.name, ""),
+            original=console.text(f"was {column.name}") if error else values.get(column.name, ""),
+            choices=["no", "yes"] if column.kind == "flag" else list(dict(column.choices)),
+            hint=_HINTS.get(column.name, ""),
+            required=column.required or column.name == "id",
         )
         for column in _columns(table)
     ]
-    before = {
-        field.name: console.text(f"was {field.name}") if error else field.value for field in fields
-    }
-    image = (
-        console.worker.ad_server.snapshots.snapshot.tables.images.get(key)
-        if table == "ads"
-        else None
-    )
-    return console.page(
-        "editor", error=error, table=table, key=key, fields=fields, before=before, image=image
-    )
+    image = console.snapshot.image_names.get(key)  # only an ad's form shows it
+    return console.page("editor", error, table=table, key=key, fields=fields, image=image)

@@ -1,78 +1,85 @@
-"""Live experiments and blind judging."""
+"""The screens for live experiments and for blind judging."""
 
 import shutil
-import tempfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from wantads.evaluation.live.experiment import METHODS, Experiment, listed_experiments
 from wantads.evaluation.live.judging import Judging, listed_studies
-from wantads.web.console.session import ConsoleRequest, SignedIn
-from wantads.web.console.uploads import saved_upload
-from wantads.web.replies import download
+from wantads.web.access import UPLOAD_LIMIT
+from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
+from wantads.web.console.uploads import save_upload
+from wantads.web.replies import download_reply
 
-router = APIRouter()
-_SHOWN = 5
+router = console_router()
+_EXPERIMENTS_SHOWN = 5
 
 
 @router.get("/experiments")
-def experiments(console: SignedIn) -> Response:
+def list_experiments(console: SignedIn) -> Response:
+    """Show the latest experiments with their reports, and list the judging studies."""
     site = console.site
-    latest = [
-        (row, Experiment(site, row.name).report()) for row in listed_experiments(site)[:_SHOWN]
-    ]
-    return console.page(
-        "experiments", experiments=latest, studies=listed_studies(site), methods=METHODS
-    )
+    latest = listed_experiments(site)[:_EXPERIMENTS_SHOWN]
+    reports = [(experiment, Experiment(site, experiment.name).report()) for experiment in latest]
+    studies = listed_studies(site)
+    return console.page("experiments", experiments=reports, studies=studies, methods=METHODS)
 
 
 @router.post("/experiments")
-def start(console: SignedIn) -> Response:
-    Experiment(console.site, console.text("name")).start(_methods(console))
+def start_experiment(console: SignedIn) -> Response:
+    """Split the traffic among the methods that were ticked."""
+    Experiment(console.site, console.text("name")).start(_ticked_methods(console))
     return console.redirect("experiments", done="saved")
 
 
 @router.post("/experiments/stop")
-def stop(console: SignedIn) -> Response:
+def stop_experiment(console: SignedIn) -> Response:
+    """Give all traffic back to the default method."""
     Experiment(console.site, console.text("name")).stop()
     return console.redirect("experiments", done="saved")
 
 
 @router.post("/studies")
 def create_study(console: SignedIn) -> Response:
-    _study(console).create(_methods(console), console.number("pages", 20))
+    """Pool the ticked methods' ads for some posts."""
+    _named_study(console).create(_ticked_methods(console), console.number("pages", 20))
     return console.redirect("study", name=console.text("name"))
 
 
 @router.api_route("/study", methods=["GET", "POST"])
-def study(console: SignedIn) -> Response:
-    """Posted to, it invites a judge."""
-    judge, found = str(console.form.get("judge", "")), _study(console)
-    invitation = judge and found.invite(judge, console.worker.base_url(console.request))
-    return console.page(
-        "study", name=found.name, report=found.report(), judge=judge, invitation=invitation
-    )
+def show_study(console: SignedIn) -> Response:
+    """Show a study's report. If a form names a judge, invite them and show their link."""
+    study = _named_study(console)
+    judge = str(console.form.get("judge", ""))
+    link = study.invite(judge, console.base_url) if judge else None
+    report = study.report()
+    return console.page("study", name=study.name, report=report, judge=judge, invitation=link)
 
 
 @router.post("/study/add")
+@router.with_policy(body_limit=UPLOAD_LIMIT)
 def add_method(console: SignedIn) -> Response:
-    with tempfile.TemporaryDirectory() as folder:
-        _study(console).add(console.text("method"), saved_upload(console, Path(folder)))
+    """Add another system's ads to a study, from an uploaded table."""
+    with TemporaryDirectory() as folder:
+        _named_study(console).add(console.text("method"), save_upload(console, Path(folder)))
     return console.redirect("study", name=console.text("name"), done="imported")
 
 
 @router.get("/study.zip")
-def export(console: SignedIn) -> Response:
-    with tempfile.TemporaryDirectory() as folder:
-        _study(console).export(judged := Path(folder, "judged"))
-        packed = Path(shutil.make_archive(str(judged), "zip", folder, judged.name))
-        return download(packed.read_bytes(), "judged.zip", "application/zip")
+def download_judgments(console: SignedIn) -> Response:
+    """Return a study's judgments as a zipped folder."""
+    with TemporaryDirectory() as folder:
+        judged = Path(folder, "judged")
+        _named_study(console).export(judged)
+        archive = Path(shutil.make_archive(str(judged), "zip", folder, judged.name))
+        return download_reply(archive.read_bytes(), "judged.zip", "application/zip")
 
 
-def _study(console: ConsoleRequest) -> Judging:
+def _named_study(console: ConsoleRequest) -> Judging:
     return Judging(console.site, console.text("name"))
 
 
-def _methods(console: ConsoleRequest) -> list[str]:
+def _ticked_methods(console: ConsoleRequest) -> list[str]:
     return [str(name) for name in console.form.getlist("methods")]

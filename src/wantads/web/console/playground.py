@@ -2,88 +2,69 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-import sqlalchemy as sa
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from wantads.core.errors import InputError
 from wantads.reading.page_reader import read_pages
 from wantads.serving.decision_messages import DecisionRequest
-from wantads.store import page_records
-from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT
-from wantads.store.site_schema import posts, readings
+from wantads.store.console_queries import latest_post_titles, stored_reading
 from wantads.text.page import Page, plain_page
-from wantads.text.urls import canonical_url
-from wantads.web.console.session import ConsoleRequest, SignedIn
+from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 
-router = APIRouter()
-METHODS = {"best": "Default", "bcca": "BCCA", "pca": "PCA"}
-_FIELDS = ("text", "post", "viewer", "why_not")
-_OFFERED = 25
+router = console_router()
+_METHOD_TITLES = {"best": "Default", "bcca": "BCCA", "pca": "PCA"}  # the default comes first
+_POSTS_OFFERED = 25
 
 
 @router.api_route("/playground", methods=["GET", "POST"])
-def playground(console: SignedIn) -> Response:
-    typed = {name: console.text(name) for name in _FIELDS}
-    newest = sa.select(posts.c.id, posts.c.title).where(ACTIVE).order_by(posts.c.changed.desc())
-    with console.site.storage.database.reading() as connection:
-        offered = connection.execute(newest.limit(_OFFERED)).all()
-    shown: dict[str, Any] = {"typed": typed, "offered": offered, "decisions": None, "sentences": []}
+def show_playground(console: SignedIn) -> Response:
+    """Show the form and, given a text or a post, its reading and each method's ads."""
+    typed = {name: console.text(name) for name in ("text", "post", "viewer", "why_not")}
+    with console.database.reading() as connection:
+        offered = latest_post_titles(connection, _POSTS_OFFERED)
+    results: dict[str, Any] = {"decisions": None}
     try:
         if typed["text"] or typed["post"]:
-            shown |= _results(console, typed)
+            results = _try_methods(console, **typed)
     except InputError as error:
-        return console.page("playground", error=str(error), **shown)
-    return console.page("playground", **shown)
+        results["error"] = error.message
+    return console.page("playground", typed=typed, offered=offered, **results)
 
 
-def _results(console: ConsoleRequest, typed: dict[str, str]) -> dict[str, Any]:
-    page = (
-        {"text": typed["text"]}
-        if typed["text"]
-        else {"id": typed["post"][:500], "url": typed["post"]}
-    )
+def _try_methods(
+    console: ConsoleRequest, text: str, post: str, viewer: str, why_not: str
+) -> dict[str, Any]:
+    page = {"text": text} if text else {"id": post[:500], "url": post}
     asked = DecisionRequest.of(
-        page=page,
-        viewer=typed["viewer"] or None,
-        why_not=typed["why_not"] or None,
-        count=3,
-        explain=True,
+        page=page, viewer=viewer or None, why_not=why_not or None, count=3, explain=True
     )
     decisions = {
-        label: console.worker.ad_server.decide(asked, "", method=name)
-        for name, label in METHODS.items()
+        title: console.worker.decide_by(name, asked) for name, title in _METHOD_TITLES.items()
     }
-    sentences = (
-        _sentences_of(typed["text"]) if typed["text"] else _stored_sentences(console, typed["post"])
-    )
-    return {"decisions": decisions, "sentences": [list(_marked(each)) for each in sentences]}
+    sentences = _read_sentences(text) if text else _stored_sentences(console, post)
+    return {"decisions": decisions, "sentences": list(map(_split_at_targets, sentences))}
 
 
 @lru_cache(maxsize=8)
-def _sentences_of(text: str) -> Any:
-    return read_pages([plain_page(Page(text))])[0].reading.to_dict()["sentences"]
+def _read_sentences(text: str) -> Any:
+    [page] = read_pages([plain_page(Page(text))])
+    return page.reading.to_dict()["sentences"]
 
 
-def _stored_sentences(console: ConsoleRequest, name: str) -> Any:
-    query = sa.select(readings.c.reading).where(OF_THIS_TEXT, ACTIVE)
-    with console.site.storage.database.reading() as connection:
-        found = connection.scalar(query.where(posts.c.id == name)) or connection.scalar(
-            query.where(posts.c.id == page_records.post_at(connection, canonical_url(name)))
-        )
-    return json.loads(found)["sentences"] if found else []
+def _stored_sentences(console: ConsoleRequest, post: str) -> Any:
+    with console.database.reading() as connection:
+        reading = stored_reading(connection, post)
+    return json.loads(reading)["sentences"] if reading else []
 
 
-def _marked(sentence: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
-    """The sentence in pieces, each with its role if it is a target."""
+def _split_at_targets(sentence: dict[str, Any]) -> list[tuple[str, str | None]]:
+    """Return the sentence in pieces. A piece that is a target comes with its role."""
     roles = {target["text"]: target["role"] for target in sentence["targets"]}
+    if not roles:
+        return [(sentence["text"], None)]
     longest_first = "|".join(map(re.escape, sorted(roles, key=len, reverse=True)))
-    pieces = (
-        re.split(rf"(?<!\w)({longest_first})(?!\w)", sentence["text"])
-        if roles
-        else [sentence["text"]]
-    )
-    return ((piece, roles[piece] if place % 2 else None) for place, piece in enumerate(pieces))
+    pieces = re.split(rf"(?<!\w)({longest_first})(?!\w)", sentence["text"])
+    return [(piece, roles.get(piece)) for piece in pieces]

@@ -1,25 +1,20 @@
-"""Set-up: the tag to paste, keys, and the model with its training."""
+"""The Set-up screen: the tag to paste, the keys, and the model with its training."""
 
 import re
-from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from wantads.core.errors import InputError
-from wantads.core.saved_arrays import plain_fields
+from wantads.core.remedies import Remedy
 from wantads.core.settings import change_settings
 from wantads.core.times import now
-from wantads.reading.sentence_network import READER_VERSION
 from wantads.serving.background_jobs import TRAINING_ASKED, TRAINING_FAILED
-from wantads.sites.site_status import model_state
-from wantads.sites.site_training import is_training
-from wantads.store import model_folders
+from wantads.sites.site_summaries import summarize_model
 from wantads.store.api_keys import Key, set_site_value
-from wantads.store.post_readings import count_due
-from wantads.web.console.session import ConsoleRequest, SignedIn
+from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 
-router = APIRouter()
-SCHEDULES = {
+router = console_router()
+_SCHEDULES = {
     0: "Only when asked",
     1: "Every hour",
     6: "Every 6 hours",
@@ -29,57 +24,53 @@ SCHEDULES = {
 
 
 @router.get("/setup")
-def setup(console: SignedIn) -> Response:
-    return _page(console)
+def show_setup(console: SignedIn) -> Response:
+    """Show the screen."""
+    return _setup_page(console)
 
 
 @router.post("/keys")
 def create_key(console: SignedIn) -> Response:
-    return _page(console, console.site.create_key(console.text("name")))
+    """Make an API key, and show it this once."""
+    return _setup_page(console, console.site.create_key(console.text("name")))
 
 
 @router.post("/keys/revoke")
 def revoke_key(console: SignedIn) -> Response:
+    """Stop an API key from working."""
     console.site.revoke_key(console.text("key"))
     return console.redirect("setup", done="revoked")
 
 
 @router.post("/train")
-def train(console: SignedIn) -> Response:
-    if not len(console.worker.ad_server.snapshots.snapshot.stock.catalog.inventory):
-        raise InputError("There is nothing to train on yet. Add some ads first.")
-    with console.site.storage.database.writing() as connection:
+def ask_for_training(console: SignedIn) -> Response:
+    """Leave a request that the server's background jobs will find, and train on."""
+    if len(console.snapshot.catalog.inventory) == 0:
+        raise InputError("There is nothing to train on yet.", Remedy.IMPORT_TABLE, table="ads")
+    with console.database.writing() as connection:
         set_site_value(connection, TRAINING_ASKED, str(now()))
     return console.redirect("setup", done="training")
 
 
 @router.post("/schedule")
-def schedule(console: SignedIn) -> Response:
+def set_schedule(console: SignedIn) -> Response:
+    """Save the hours between trainings. The settings refuse anything that isn't a number."""
     typed = console.text("hours")
     hours = float(typed) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", typed) else typed
-    change_settings(console.site.storage.settings_file, train_every_hours=hours)
+    change_settings(console.storage.settings_file, train_every_hours=hours)
     return console.redirect("setup", done="saved")
 
 
-def _page(console: ConsoleRequest, new_key: Key | None = None) -> Response:
-    storage = console.site.storage
-    folder, hours = model_folders.current_model(storage.folder), storage.settings.train_every_hours
-    with storage.database.reading() as connection:
-        model: dict[str, Any] = {
-            "state": model_state(connection, model_folders.trained_at(storage.folder)),
-            "unread": count_due(connection, READER_VERSION),
-            "saved": model_folders.saved_at(storage.folder),
-            "training": plain_fields(folder)["training"] if folder else None,
-            "is_training": is_training(storage),
-            "failure": console.facts.get(TRAINING_FAILED),
-        }
+def _setup_page(console: ConsoleRequest, new_key: Key | None = None) -> Response:
+    hours = console.site.settings.train_every_hours  # the snapshot may lack what was just saved
     return console.page(
         "setup",
-        base_url=console.worker.base_url(console.request),
-        secret=console.facts["token secret"],
+        base_url=console.base_url,
+        secret=console.site_values["token secret"],
         keys=console.site.list_keys(),
         new_key=new_key,
-        model=model,
+        model=summarize_model(console.storage),
+        failure=console.site_values.get(TRAINING_FAILED),
         hours=hours,
-        schedules={hours: f"Every {hours:g} hours"} | SCHEDULES,
+        schedules={hours: f"Every {hours:g} hours"} | _SCHEDULES,
     )

@@ -1,54 +1,56 @@
-"""The demo's sample blog, which carries the real tag. Any other site has no such pages."""
+"""The demo's sample blog, which carries the real tag. On any other site its pages are 404s."""
 
-from typing import Annotated, Any
+from typing import Any
 
-import sqlalchemy as sa
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Response
 
 from wantads.core.errors import NotFoundError
 from wantads.python_api.site import Site
-from wantads.store.api_keys import site_value
-from wantads.store.post_readings import ACTIVE, WHEN
-from wantads.store.site_schema import posts
-from wantads.web.demo.sample_community import DEMO, TASTES
-from wantads.web.rendering import page
-from wantads.web.worker import worker_of
+from wantads.store.console_queries import posts_under
+from wantads.web.access import Access, Policy, Router
+from wantads.web.demo.sample_community import INTERESTS, is_demo
+from wantads.web.replies import page_reply
+from wantads.web.worker import ServedSite
 
-router = APIRouter(prefix="/demo", include_in_schema=False)
-_WITH_THE_TAG = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+_ALLOW_TAG = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
 
 
-def _demo_site(request: Request) -> Site:
-    site = worker_of(request).site
-    with site.storage.database.reading() as connection:
-        if not site_value(connection, DEMO):
-            raise NotFoundError("This site is not the demo.")
-    return site
+def _require_demo(site: ServedSite) -> None:
+    if not is_demo(site.storage):
+        raise NotFoundError("This site is not the demo.")
 
 
-DemoSite = Annotated[Site, Depends(_demo_site)]
-
-
-def _blog_page(site: Site, reader: str, **content: Any) -> Response:
-    token = site.token(reader) if reader in TASTES else ""
-    values: dict[str, Any] = {"posts": (), "post": None, "ad": None} | content
-    return page("blog", headers=_WITH_THE_TAG, reader=reader, readers=TASTES, token=token, **values)
+router = Router(
+    Policy(Access.ANYONE, html_errors=True),
+    prefix="/demo",
+    dependencies=[Depends(_require_demo)],
+    include_in_schema=False,
+)
 
 
 @router.get("/")
-def front(site: DemoSite, reader: str = "") -> Response:
-    query = sa.select(*posts.c["url", "title", "author"]).where(
-        ACTIVE, posts.c.url.startswith("/demo/")
-    )
-    with site.storage.database.reading() as connection:
-        return _blog_page(site, reader, posts=connection.execute(query.order_by(WHEN.desc())).all())
+def show_front_page(site: ServedSite, reader: str = "") -> Response:
+    """List the posts. `reader` names the sample member whom the visitor is playing."""
+    database = site.storage.database
+    with database.reading() as connection:
+        return _blog_page(site, reader, posts=posts_under(connection, "/demo/"))
 
 
 @router.get("/posts/{key}")
-def post(key: str, site: DemoSite, reader: str = "") -> Response:
+def show_post(key: str, site: ServedSite, reader: str = "") -> Response:
+    """Show one post, with slots for its ads."""
     return _blog_page(site, reader, post=site.get("posts", key))
 
 
 @router.get("/shop/{key}")
-def shop(key: str, site: DemoSite) -> Response:
+def show_shop(key: str, site: ServedSite) -> Response:
+    """Show the page to which a click on a sample ad leads."""
     return _blog_page(site, "", ad=site.get("ads", key))
+
+
+def _blog_page(site: Site, reader: str, **content: Any) -> Response:
+    token = site.token(reader) if reader in INTERESTS else ""
+    content = {"posts": (), "post": None, "ad": None} | content
+    return page_reply(
+        "blog", headers=_ALLOW_TAG, reader=reader, readers=INTERESTS, token=token, **content
+    )

@@ -14,10 +14,12 @@ from wantads.python_api.site import Site
 from wantads.serving.ad_server import AdServer
 from wantads.serving.decision_messages import DecisionRequest
 from wantads.sites.post_shortlists import prepare_posts
+from wantads.sites.site_storage import SiteStorage
 from wantads.store.api_keys import set_site_value, site_value
 
-DEMO = "demo"  # the fact that marks a site as the sample
-TASTES = {
+DEMO = "demo"  # the site value that marks a site as the sample
+# The members whom a visitor can play, each with the category of ads that they click.
+INTERESTS = {
     "wren": "Outdoors",
     "finch": "Sport",
     "plover": "Kitchen",
@@ -26,7 +28,8 @@ TASTES = {
     "tern": "Travel",
 }
 _HERE = Path(__file__).parent
-_DAYS, _READERS = 14, 90
+_DAYS = 14
+_SYNTHETIC_READERS = 90
 _CAMPAIGNS: list[dict[str, Any]] = [
     {"id": "fellside", "advertiser": "Fellside Outfitters", "pricing": "cpc", "price": "0.60"},
     {"id": "millrace", "advertiser": "Millrace Kitchen", "pricing": "cpm", "price": "6.00"},
@@ -39,68 +42,83 @@ _CAMPAIGNS: list[dict[str, Any]] = [
 ]
 
 
+def is_demo(storage: SiteStorage) -> bool:
+    """Return whether the site in `storage` was built as the sample community."""
+    with storage.database.reading() as connection:
+        return bool(site_value(connection, DEMO))
+
+
 def build(site: Site, url: str, train: bool) -> None:
-    """Building again keeps what was clicked. Without `train`, a server trains in the background."""
+    """Build the sample community. Building it again keeps what was clicked.
+
+    Args:
+        site: A new site, or one that was built here before.
+        url: Where the demo will be served, which is where its ads lead.
+        train: Whether to train now. If not, a server will train in the background.
+
+    Raises:
+        InputError: If `site` is a real site.
+    """
+    storage = site.storage
     if not site.exists:
         site.init(currency="EUR")
-        change_settings(site.storage.settings_file, name="The Commons", other_pages=["/demo"])
-        with site.storage.database.writing() as connection:
+        change_settings(storage.settings_file, name="The Commons", other_pages=["/demo"])
+        with storage.database.writing() as connection:
             set_site_value(connection, DEMO, "yes")
-    with site.storage.database.reading() as connection:
-        if not site_value(connection, DEMO):
-            raise InputError(f"{site.folder} is a real site. Give the demo another --site.")
+    if not is_demo(storage):
+        raise InputError(f"{site.folder} is a real site. Build the demo in another folder.")
     with (_HERE / "ads.csv").open(encoding="utf-8", newline="") as file:
         ads = [ad | {"url": f"{url}/demo/shop/{ad['id']}"} for ad in csv.DictReader(file)]
     site.import_("ads", ads)
     if not any(row.views for row in site.report(())):
-        posts = list(_posts())
-        site.import_("campaigns", _campaigns())
+        posts = _sample_posts()
+        site.import_("campaigns", _sample_campaigns())
         site.import_("posts", posts, read_for=0)
-        site.import_("members", [{"id": name} for name in TASTES])
+        site.import_("members", [{"id": name} for name in INTERESTS])
         site.import_("clicks", list(_synthetic_clicks(ads)))
-        prepare_posts(site.storage)
-        _synthetic_traffic(site, [post["id"] for post in posts])
+        prepare_posts(storage)
+        _record_synthetic_traffic(site, [post["id"] for post in posts])
     if train:
         site.train()
 
 
-def _posts() -> Iterator[dict[str, Any]]:
-    written = tomllib.loads((_HERE / "posts.toml").read_text(encoding="utf-8"))
-    for age, (key, post) in enumerate(written.items()):
-        yield post | {
-            "id": key,
-            "url": f"/demo/posts/{key}",
-            "time": format_time(now() - age * DAY),
-        }
+def _sample_posts() -> list[dict[str, Any]]:
+    posts = tomllib.loads((_HERE / "posts.toml").read_text(encoding="utf-8"))
+    return [
+        post | {"id": key, "url": f"/demo/posts/{key}", "time": format_time(now() - age * DAY)}
+        for age, (key, post) in enumerate(posts.items())
+    ]
 
 
-def _campaigns() -> list[dict[str, Any]]:
-    """One is too ambitious, so that the console has a campaign at risk to show."""
+def _sample_campaigns() -> list[dict[str, Any]]:
+    """Give one campaign too large a budget, so that the console has one at risk to show."""
     dates = {"start": format_time(now() - _DAYS * DAY), "end": format_time(now() + 30 * DAY)}
     return [c | dates | {"budget": "500"} if c["id"] == "wayfare" else c for c in _CAMPAIGNS]
 
 
 def _synthetic_clicks(ads: list[dict[str, Any]]) -> Iterator[dict[str, str]]:
     rng = Random(0)
-    readers = {f"synthetic-{n}": rng.choice(list(TASTES.values())) for n in range(_READERS)}
-    for name, taste in (TASTES | readers).items():
-        own = [ad["id"] for ad in ads if ad["category"] == taste]
-        clicked = own[:1] if name in TASTES else [*rng.sample(own, 2), rng.choice(ads)["id"]]
+    categories = list(INTERESTS.values())
+    readers = {f"synthetic-{n}": rng.choice(categories) for n in range(_SYNTHETIC_READERS)}
+    for name, category in (INTERESTS | readers).items():
+        liked = [ad["id"] for ad in ads if ad["category"] == category]
+        clicked = liked[:1] if name in INTERESTS else [*rng.sample(liked, 2), rng.choice(ads)["id"]]
         yield from ({"user": name, "ad": ad} for ad in clicked)
 
 
-def _synthetic_traffic(site: Site, posts: list[str]) -> None:
-    """Up to yesterday, so that every click of today is the visitor's own."""
-    rng, today = Random(0), day_at(now(), site.settings.time_zone).start
-    moment = today
+def _record_synthetic_traffic(site: Site, posts: list[str]) -> None:
+    """Record views and clicks up to yesterday, so that today's are all the visitor's own."""
+    rng = Random(0)
+    moment = today = day_at(now(), site.settings.time_zone).start
     ad_server = AdServer(site.storage, clock=lambda: moment, seed=0)
     for age in range(_DAYS, 0, -1):
-        moment, hits = today - age * DAY + 12 * HOUR, []
+        moment = today - age * DAY + 12 * HOUR
         ad_server.refresh()
+        hits = []
         for _ in range(rng.randint(120, 170) - 4 * age):
             visitor = {"id": f"synthetic-{rng.randrange(2000)}"}
             asked = DecisionRequest.of(page={"id": rng.choice(posts)}, visitor=visitor, count=2)
-            invalid = rng.choices(["", "crawler", "prefetch"], [96, 3, 1])[0]
+            [invalid] = rng.choices(["", "crawler", "prefetch"], [96, 3, 1])
             for ad in ad_server.decide(asked, "").ads:
                 [kind] = rng.choices(["view", "click"], [98, 2])
                 hits.append(ad_server.hit(ad.view_url.rpartition("/")[2], kind, None, invalid))

@@ -1,0 +1,59 @@
+"""Summaries of a site for its console: recent traffic, and the state of the click model."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from wantads.core.saved_arrays import plain_fields
+from wantads.core.times import DAY, HOUR, day_at, now
+from wantads.reading.sentence_network import READER_VERSION
+from wantads.sites.reports import daily_tallies, invalid_by_reason
+from wantads.sites.site_status import model_state
+from wantads.sites.site_storage import SiteStorage
+from wantads.sites.site_training import is_training
+from wantads.store import model_folders
+from wantads.store.console_queries import daily_sums
+from wantads.store.post_readings import count_due
+
+
+class Traffic(NamedTuple):
+    """Each day's "views", "clicks", "spend", "slots" and "filled", and the invalid events."""
+
+    by_day: dict[str, Counter[str]]
+    invalid_by_reason: dict[str, int]
+
+
+class ModelSummary(NamedTuple):
+    """The state of a site's click model and of its training."""
+
+    state: str  # as `Status.model`
+    unread_posts: int
+    saved_at: int | None
+    training: dict[str, Any] | None  # the fields of the last `Training`
+    is_training: bool
+
+
+def recent_traffic(storage: SiteStorage, day_count: int) -> Traffic:
+    """Return the traffic of the last `day_count` days, the oldest first and today last."""
+    zone = storage.settings.time_zone
+    noon = day_at(now(), zone).start + 12 * HOUR  # a change of the clocks can't skip a noon
+    days = [day_at(noon - age * DAY, zone) for age in reversed(range(day_count))]
+    tallies = daily_tallies(storage, (days[0], None))
+    sums = {name: tallies[name] for name in ("slots", "filled")}
+    with storage.ledger.reading() as connection:
+        for name in ("views", "clicks", "spend"):
+            sums[name] = daily_sums(connection, name, days[0].name)
+    by_day = {d.name: Counter({name: sums[name].get(d.name, 0) for name in sums}) for d in days}
+    return Traffic(by_day, invalid_by_reason(tallies))
+
+
+def summarize_model(storage: SiteStorage) -> ModelSummary:
+    """Return the state of the site's current model, without loading its arrays."""
+    folder = model_folders.current_model(storage.folder)
+    with storage.database.reading() as connection:
+        return ModelSummary(
+            state=model_state(connection, model_folders.trained_at(storage.folder)),
+            unread_posts=count_due(connection, READER_VERSION),
+            saved_at=model_folders.saved_at(storage.folder),
+            training=plain_fields(folder)["training"] if folder else None,
+            is_training=is_training(storage),
+        )

@@ -1,0 +1,166 @@
+"""The queries behind the console's screens and the demo's blog.
+
+A `window` is the part of a list that one screen shows, such as ``slice(25, 51)``.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from wantads.store.bulk_statements import integer_sum
+from wantads.store.ledger_schema import campaign_days, unknown_urls
+from wantads.store.page_records import BRIEFED, post_at
+from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, WHEN
+from wantads.store.site_schema import ads, briefs, facts, overrides, posts, readings
+from wantads.text.urls import canonical_url
+
+
+class ListedAd(NamedTuple):
+    """An ad, as a list shows it."""
+
+    id: str
+    title: str
+    campaign: str | None
+    status: str
+    url: str | None
+
+
+class ListedPost(NamedTuple):
+    """A post with the guard's findings, which are None until it has been read."""
+
+    id: str
+    title: str
+    author: str
+    url: str | None
+    opening: str
+    language: str | None
+    sensitive: bool | None
+    sensitivity: float | None
+    override: bool | None  # the publisher's own verdict
+
+
+_ADS = sa.select(*ads.c[ListedAd._fields])
+_POSTS = (
+    sa.select(
+        *posts.c["id", "title", "author", "url"],
+        sa.func.substr(posts.c.text, 1, 240),
+        *readings.c["language", "sensitive"],
+        briefs.c.sensitivity,
+        overrides.c.sensitive,
+    )
+    .select_from(posts)
+    .outerjoin(briefs, BRIEFED)
+    .outerjoin(readings, OF_THIS_TEXT)
+    .outerjoin(overrides, overrides.c.post == posts.c.id)
+    .where(ACTIVE)
+)
+_LEFT_TO_GUARD = overrides.c.sensitive.is_(None)
+_ADS_SCANNED, _ADS_FOUND = 5000, 25
+
+
+def site_values(connection: sa.Connection) -> dict[str, str]:
+    """Return all of the site's named values, such as its secrets and its password's hash."""
+    return dict(connection.execute(facts.select()).all())
+
+
+def latest_ads(connection: sa.Connection, campaign: str, window: slice) -> list[ListedAd]:
+    """Return the ads of `campaign`, or all ads if it is empty, the last changed first."""
+    query = _ADS.where(ads.c.campaign == campaign) if campaign else _ADS
+    query = query.order_by(ads.c.changed.desc()).slice(window.start, window.stop)
+    return list(map(ListedAd._make, connection.execute(query)))
+
+
+def ads_with_ids(connection: sa.Connection, ids: list[str]) -> list[ListedAd]:
+    """Return the ads that have these `ids`, in the same order."""
+    rows = map(ListedAd._make, connection.execute(_ADS.where(ads.c.id.in_(ids))))
+    return sorted(rows, key=lambda ad: ids.index(ad.id))
+
+
+def unindexed_ads(connection: sa.Connection, words: str, stamp: int) -> list[ListedAd]:
+    """Return ads with `words` in their title that changed after `stamp` or are paused.
+
+    Only the latest few thousand of each kind are scanned, so that a large site stays quick.
+    """
+    matches: list[ListedAd] = []
+    for condition in (ads.c.changed > stamp, ads.c.status == "paused"):
+        latest = _ADS.where(condition).order_by(ads.c.changed.desc()).limit(_ADS_SCANNED).subquery()
+        query = latest.select().where(latest.c.title.icontains(words, autoescape=True))
+        matches += map(ListedAd._make, connection.execute(query.limit(_ADS_FOUND)))
+    return matches
+
+
+def held_posts(
+    connection: sa.Connection, exempt_languages: Collection[str], window: slice
+) -> list[ListedPost]:
+    """Return the posts that the guard holds back, apart from those in `exempt_languages`."""
+    held = readings.c.sensitive & readings.c.language.not_in(exempt_languages)
+    return _by_sensitivity(connection, window, _LEFT_TO_GUARD & held & (briefs.c.sensitivity >= 0))
+
+
+def borderline_posts(
+    connection: sa.Connection, threshold: float, window: slice
+) -> list[ListedPost]:
+    """Return the posts that the guard passed with a third of its `threshold` or more."""
+    close = briefs.c.sensitivity.between(threshold / 3, threshold)
+    return _by_sensitivity(connection, window, _LEFT_TO_GUARD & close & ~readings.c.sensitive)
+
+
+def overridden_posts(connection: sa.Connection, window: slice) -> list[ListedPost]:
+    """Return the posts on which the publisher has overruled the guard."""
+    return _by_sensitivity(connection, window, ~_LEFT_TO_GUARD)
+
+
+def search_posts(connection: sa.Connection, text: str, window: slice) -> list[ListedPost]:
+    """Return the posts that have `text` as their id, url or author, or in their title."""
+    named = posts.c.id.in_([text, post_at(connection, canonical_url(text))])
+    titled = posts.c.title.icontains(text, autoescape=True)
+    return _by_sensitivity(connection, window, named | (posts.c.author == text) | titled)
+
+
+def _by_sensitivity(
+    connection: sa.Connection, window: slice, condition: sa.ColumnElement[bool]
+) -> list[ListedPost]:
+    query = _POSTS.where(condition).order_by(briefs.c.sensitivity.desc())
+    return list(map(ListedPost._make, connection.execute(query.slice(window.start, window.stop))))
+
+
+def posts_under(connection: sa.Connection, url_prefix: str) -> list[ListedPost]:
+    """Return the posts whose url starts with `url_prefix`, the newest first."""
+    query = _POSTS.where(posts.c.url.startswith(url_prefix)).order_by(WHEN.desc())
+    return list(map(ListedPost._make, connection.execute(query)))
+
+
+def latest_post_titles(connection: sa.Connection, limit: int) -> dict[str, str]:
+    """Return the titles, by id, of the `limit` posts that changed last."""
+    query = sa.select(posts.c.id, posts.c.title).where(ACTIVE).order_by(posts.c.changed.desc())
+    return dict(connection.execute(query.limit(limit)).all())
+
+
+def stored_reading(connection: sa.Connection, id_or_url: str) -> str | None:
+    """Return a post's reading as JSON, or None if the post is unknown or not yet read."""
+    query = sa.select(readings.c.reading).where(OF_THIS_TEXT, ACTIVE)
+    reading: str | None = connection.scalar(query.where(posts.c.id == id_or_url))
+    if reading is None:
+        post = post_at(connection, canonical_url(id_or_url))
+        reading = connection.scalar(query.where(posts.c.id == post))
+    return reading
+
+
+def known_addresses(connection: sa.Connection, addresses: list[str]) -> set[str]:
+    """Return those of `addresses` at which the site has a post."""
+    query = sa.select(posts.c.address).where(ACTIVE, posts.c.address.in_(addresses))
+    return set(connection.scalars(query))
+
+
+def unknown_url_counts(ledger: sa.Connection, limit: int) -> dict[str, int]:
+    """Return the `limit` unknown urls that were asked for most, with their counts."""
+    query = unknown_urls.select().order_by(unknown_urls.c.count.desc())
+    return dict(ledger.execute(query.limit(limit)).all())
+
+
+def daily_sums(ledger: sa.Connection, counter: str, first_day: str) -> dict[str, int]:
+    """Return the sum of a `counter`, such as "views", for each day from `first_day` on."""
+    day = campaign_days.c.day
+    query = sa.select(day, integer_sum(campaign_days.c[counter])).where(day >= first_day)
+    return dict(ledger.execute(query.group_by(day)).all())

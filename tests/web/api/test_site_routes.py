@@ -1,0 +1,34 @@
+import io
+
+from PIL import Image
+
+from tests.servers import soon
+from tests.web.conftest import everywhere
+
+
+def test_a_new_model_reaches_every_worker_and_gpc_and_erasure_switch_it_off(server):
+    clicks = [{"user": f"m{n}", "ad": ad} for n in range(9) for ad in ("flour", "piano")]
+    clicks += [{"user": f"n{n}", "ad": "loan"} for n in range(20)] + [
+        {"user": "fan", "ad": "flour"}
+    ]
+    server.call("POST", "/v1/clicks", clicks)
+    server.site.train()
+    everywhere(lambda: "piano" in server.ids(viewer="fan", count=3))
+    assert server.ads(viewer="fan", headers={"Sec-GPC": "1"}) == []
+    assert server.call("GET", "/v1/member-data/fan").json["clicks"][0]["ad"] == "flour"
+    assert server.call("DELETE", "/v1/members/fan").json["deleted"]["clicks"] == 1
+    everywhere(lambda: server.ids(viewer="fan") == [])
+    members = server.site.folder / "models"
+    soon(lambda: "Training ended" in server.log, 120)
+    assert not any(b"fan" in file.read_bytes() for file in members.glob("*/members.utf8.npy"))
+
+
+def test_an_image_is_served_from_here_and_never_from_the_advertiser(server):
+    server.call("PATCH", "/v1/ads/bike", {"image": "https://advertiser.example/pixel.png"})
+    assert server.ads("gym")[0]["image_url"] is None
+    picture = io.BytesIO()
+    Image.new("RGB", (30, 20)).save(picture, "PNG")
+    assert server.call("PUT", "/v1/ad-images/bike", b"<svg onload='alert(1)'/>").status == 422
+    assert server.call("PUT", "/v1/ad-images/bike", picture.getvalue()).status == 200
+    reply = server.get(soon(lambda: server.ads("gym")[0]["image_url"]))
+    assert (reply.body, reply.headers["Content-Type"]) == (picture.getvalue(), "image/png")

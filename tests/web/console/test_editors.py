@@ -1,0 +1,39 @@
+from PIL import Image
+
+from tests.servers import soon
+from tests.web.console.conftest import fill, press
+
+
+def test_a_campaign_and_an_ad_are_created_edited_found_and_paused(server, console, tmp_path):
+    tab = console("campaigns/edit")
+    fill(tab, id="boats", advertiser="Lakeside", price="lots", end="2099-05-31")
+    assert "price: 'lots'" in press(tab, "Save")
+    fill(tab, price="1.234")
+    press(tab, "Save")
+    tab = console("campaigns/edit?key=boats")
+    fill(tab, share="12.5%")
+    press(tab, "Save")
+    stored = server.site.get("campaigns", "boats")
+    assert (stored["price"], stored["share"], stored["end"]) == (
+        "1.2340",
+        0.125,
+        "2099-06-01T00:00:00Z",
+    )
+    Image.new("RGB", (8, 8)).save(tmp_path / "boat.png")
+    tab = console("ads/edit")
+    fill(tab, id="tent", title="Rowing boats", url="shop.example/boats", campaign="boats")
+    assert "is taken" in press(tab, "Save")
+    fill(tab, id="boat")
+    tab.set_input_files("[name=image]", tmp_path / "boat.png")
+    press(tab, "Save")
+    soon(
+        lambda: (
+            console("ads?q=rowing+boat").locator("tbody tr").count() == 1
+            and tab.get_by_text("Rowing boats").count()
+        )
+    )
+    press(tab, "Pause boat")
+    soon(lambda: "Resume" in console("ads?q=rowing").inner_text("main"))
+    assert console("ads/edit?key=boat").locator("img").evaluate("image => image.naturalWidth") == 8
+    press(console("campaigns?q=lakeside"), "Pause boats")
+    assert server.site.get("campaigns", "boats")["status"] == "paused"

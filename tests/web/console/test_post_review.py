@@ -1,0 +1,31 @@
+from tests.conftest import lines_of, run
+from tests.servers import soon
+from tests.web.console.conftest import press
+
+
+def test_posts_are_held_back_overruled_and_unknown_urls_listed(server, console):
+    assert "A hard week" in console("posts").inner_text("main")
+    assert "A hard week" not in console("posts?list=borderline").inner_text("main")
+    tab = console("posts?q=curtains")
+    press(tab, "Hold back")
+    assert not server.site.decide({"id": "curtains"}).ads
+    assert "sewing" not in console("demand").inner_text("main")
+    press(console("posts?list=overridden"), "Leave it to the guard")
+    server.call("POST", "/v1/tag", {"url": "https://blog.example/new?token=secret"}, keyed=False)
+    soon(lambda: "blog.example/new?token=\t" in console("posts?list=unknown").inner_text("main"))
+
+
+def test_unmet_demand_needs_several_willing_authors_and_no_ad(server, console):
+    def wanted():
+        return console("demand").locator("tbody strong").all_inner_texts()
+
+    tents = [{"author": name, "text": "I need a new tent."} for name in ("x", "y", "z")]
+    server.site.import_("posts", tents)
+    assert wanted() == ["kayak", "sewing machine"]
+    server.site.import_("members", [{"id": "tern", "personalize": False}])
+    assert wanted() == ["sewing machine"]
+    assert [
+        line["authors"] for line in lines_of(run("demand", "--site", server.site.folder, "--json"))
+    ] == [3]
+    server.site.import_("ads", [{"title": "Sewing machines", "url": "https://shop.example/"}])
+    soon(lambda: wanted() == [])

@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from tests.servers import ad_row
+from wantads.core.errors import InputError, StoreError
+from wantads.core.remedies import Remedy
+from wantads.web.problems import error_reply
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "named"),
+    [
+        ("/v1/decisions", {"count": 0}, 422, "count"),
+        ("/v1/decisions", {"page": {"id": ["x"]}}, 422, "page.id"),
+        ("/v1/decisions", {"viewer": "\ud800"}, 422, "viewer"),
+        ("/v1/decisions", {"visitor": {"ip": "storage"}}, 422, "visitor.ip"),
+        ("/v1/decisions", {"page": {"text": "x" * 200_001}}, 422, "page.text"),
+        ("/v1/decisions", b"{", 422, "body"),
+        ("/v1/decisions", b"[" * 100_000, 400, "body"),
+        ("/v1/tag", {"url": "https://blog.example/", "text": "I want a tent."}, 422, "text"),
+        ("/v1/tag", {"url": "x" * 20_000}, 413, "16,000 bytes"),
+        ("/v1/campaigns", {"id": "z", "budjet": 5}, 422, "budjet"),
+        ("/v1/campaigns", {"id": "z", "price": "lots"}, 422, "price"),
+        ("/v1/ads", ad_row("tent", url="javascript:alert(1)"), 422, "url"),
+        ("/v1/members", {"id": "z", "city": "\ud800"}, 422, "city"),
+    ],
+    ids=lambda value: str(value)[:30].encode(errors="replace").decode(),
+)
+def test_a_malformed_request_is_named(server, path, body, status, named):
+    reply = server.call("POST", path, body, {"Content-Type": "application/json"})
+    assert (reply.status, named in reply.json["error"]) == (status, True), reply.body
+
+
+def test_an_error_has_its_kind(server):
+    replies = [
+        server.call("POST", "/v1/decisions", {"count": 0}),
+        server.call("GET", "/v1/ads/none"),
+        server.call("GET", "/v1/other"),
+        server.call("PUT", "/v1/decisions"),
+        server.get("/v1/blocks"),
+        server.call("POST", "/v1/tag", {"url": "x" * 20_000}),
+    ]
+    assert [(reply.status, reply.json["kind"]) for reply in replies] == [
+        (422, "bad_input"),
+        (404, "not_found"),
+        (404, "not_found"),
+        (405, "method_not_allowed"),
+        (401, "unauthorized"),
+        (413, "too_large"),
+    ]
+
+
+def test_an_error_is_worded_for_the_web_and_keeps_the_stores_secrets():
+    error = InputError("No ads.", Remedy.IMPORT_TABLE, Remedy.KEEP_REJECTS, table="ads")
+    assert (
+        json.loads(error_reply(error, as_page=False).body)["error"] == "No ads. Add some ads first."
+    )
+    assert b">No ads. Add some ads first.<" in error_reply(error, as_page=True).body
+    reply = error_reply(StoreError("/srv/site.db is full."), as_page=False)
+    assert (reply.status_code, json.loads(reply.body)["kind"]) == (503, "store_unavailable")
+    assert b"/srv" not in reply.body
