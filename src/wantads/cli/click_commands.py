@@ -1,12 +1,12 @@
-"""`train` and `recommend`."""
+"""The commands that learn from clicks: `train` and `recommend`."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from wantads.cli import shared_options
-from wantads.cli.output import print_json, say, say_table, say_wrapped
-from wantads.cli.site_commands import open_site
+from wantads.cli.output import print_line, print_record, print_table, print_wrapped
+from wantads.cli.shared_options import Encoder, Json, Scheduler, SiteFolder, open_site, paper_option
 from wantads.core.errors import InputError
 from wantads.core.parallel import cluster
 from wantads.recommending.training_options import Chinese, ClickMethod, ThresholdRule
@@ -19,34 +19,24 @@ _SPLITS = {"later": "the latest clicks", "random": "a random fifth of the clicks
 
 
 def train(
-    site: shared_options.SiteFolder = None,
+    site: SiteFolder = None,
     window: Annotated[
         str | None,
-        Option(help="Learn from the last 12 (long), 6 (mid), 5 (short) or any number of months."),
+        Option(help="The months to learn from: long (12), mid (6), short (5) or any number."),
     ] = None,
     seed: Annotated[int, Option(help="The same data and seed give the same model.")] = 0,
-    again: Annotated[bool, Option("--again", help="With the last training's options.")] = False,
-    scheduler: shared_options.Scheduler = None,
-    encoder: shared_options.Encoder = None,
+    again: Annotated[bool, Option("--again", help="Reuse the last training's options.")] = False,
+    scheduler: Scheduler = None,
+    encoder: Encoder = None,
     scores: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAMES",
-            help="Which of cbf, cf, sf, cbcf and sfcf the learners use.",
-            rich_help_panel=shared_options.PAPER,
-        ),
+        paper_option(metavar="NAMES", help="Which of cbf, cf, sf, cbcf and sfcf the learners use."),
     ] = None,
-    chinese: Annotated[
-        Chinese, Option(help="CBF's terms in Chinese text.", rich_help_panel=shared_options.PAPER)
-    ] = "words",
-    cf_k: Annotated[int, Option(help="CF's neighbours.", rich_help_panel=shared_options.PAPER)] = 5,
-    sf_k: Annotated[
-        int, Option(help="SF's neighbours.", rich_help_panel=shared_options.PAPER)
-    ] = 80,
-    boosted_k: Annotated[
-        int, Option(help="CBCF's and SFCF's neighbours.", rich_help_panel=shared_options.PAPER)
-    ] = 5,
-    as_json: shared_options.Json = False,
+    chinese: Annotated[Chinese, paper_option(help="CBF's terms in Chinese text.")] = "words",
+    cf_k: Annotated[int, paper_option(help="CF's neighbours.")] = 5,
+    sf_k: Annotated[int, paper_option(help="SF's neighbours.")] = 80,
+    boosted_k: Annotated[int, paper_option(help="CBCF's and SFCF's neighbours.")] = 5,
+    as_json: Json = False,
 ) -> None:
     """Read the remaining posts, and learn which ads each member will click.
 
@@ -63,44 +53,37 @@ def train(
         boosted_k=boosted_k,
         seed=seed,
     )
-    if as_json:
-        print_json(training.to_dict())
-    else:
-        _show_training(training)
+    print_record(training, _print_training, as_json)
 
 
-def _show_training(found: "Training") -> None:
-    if found.posts_read:
-        say(f"Read {found.posts_read:,} posts.")
-    say(
-        f"Trained. Members: {found.members:,}. Ads: {found.ads:,}. "
-        f"Clicks: {found.clicks:,}. Visits: {found.visits:,}."
+def _print_training(training: "Training") -> None:
+    if training.posts_read:
+        print_line(f"Read {training.posts_read:,} posts.")
+    print_line(
+        f"Trained. Members: {training.members:,}. Ads: {training.ads:,}. "
+        f"Clicks: {training.clicks:,}. Visits: {training.visits:,}."
     )
-    if found.served_views:
-        say(f"Served views: {found.served_views:,}. Their clicks: {found.served_clicks:,}.")
-    if not any(found.ndcg_at_10.values()):
-        say("There are too few clicks to learn from, so the ranker keeps its starting weights.")
+    if training.served_views:
+        print_line(
+            f"Served views: {training.served_views:,}. Their clicks: {training.served_clicks:,}."
+        )
+    ndcg = training.ndcg_at_10
+    if not any(ndcg.values()):
+        print_line("There are too few clicks to learn from. The ranker keeps its starting weights.")
         return
-    figures = found.ndcg_at_10
-    say(f"\nnDCG@10 on {_SPLITS[found.split]}, held out, for {found.held_out_members:,} members:")
-    say_table(
-        ((name, f"{figures[name]:.4f}") for name in sorted(figures, key=lambda n: -figures[n])), 2
-    )
-    ranker = (
-        "a blend of the scores"
-        if found.ranker == "blend"
-        else f"{found.ranker!r} alone, as the blend was no better"
-    )
-    say()
-    say_wrapped(
-        f"best is {ranker}: {figures['best']:.4f}, "
-        f"against {figures.get('popular', 0):.4f} for popularity.",
-        0,
-    )
+    split = _SPLITS[training.split]
+    print_line(f"\nnDCG@10 on {split}, held out, for {training.held_out_members:,} members:")
+    print_table(((name, f"{score:.4f}") for name, score in Counter(ndcg).most_common()), 2)
+    ranker = "a blend of the scores"
+    if training.ranker != "blend":
+        ranker = f"{training.ranker!r} alone, as the blend was no better"
+    popular = ndcg.get("popular", 0)
+    print_line()
+    print_wrapped(f"best is {ranker}: {ndcg['best']:.4f}, against {popular:.4f} for popularity.")
 
 
 def recommend(
-    site: shared_options.SiteFolder = None,
+    site: SiteFolder = None,
     user: Annotated[list[str] | None, Option(metavar="ID", help="A member, known or not.")] = None,
     everyone: Annotated[bool, Option("--all", help="Every member that the site knows.")] = False,
     top: Annotated[int, Option(help="The most ads for a member.")] = 10,
@@ -113,14 +96,13 @@ def recommend(
     ] = "best",
     threshold: Annotated[
         ThresholdRule,
-        Option(
-            help="For the five filters: how a member's clicked ads' scores set their threshold.",
-            rich_help_panel=shared_options.PAPER,
+        paper_option(
+            help="For the five filters: how a member's clicked ads' scores set their threshold."
         ),
     ] = "mean",
-    scheduler: shared_options.Scheduler = None,
-    encoder: shared_options.Encoder = None,
-    as_json: shared_options.Json = False,
+    scheduler: Scheduler = None,
+    encoder: Encoder = None,
+    as_json: Json = False,
 ) -> None:
     """Show the ads that a member is likeliest to click, and why.
 
@@ -130,18 +112,15 @@ def recommend(
         raise InputError("Name a member with --user ID, or pass --all.")
     recommender = open_site(site, encoder).recommender()
     with cluster(scheduler):
-        for found in recommender.stream(user or None, top=top, method=method, threshold=threshold):
-            if as_json:
-                print_json(found.to_dict())
-            else:
-                _show_recommendations(found)
+        for result in recommender.stream(user or None, top=top, method=method, threshold=threshold):
+            print_record(result, _print_recommendations, as_json)
 
 
-def _show_recommendations(found: "Recommendations") -> None:
-    say(found.user)
-    rows = (
-        (f"{a.score:.3f}", a.id, a.title[:60], a.why + " (predicted click)" * bool(a.click))
-        for a in found.ads
-    )
-    say_table(rows, 2)
-    say("" if found.ads else "  No ad is left that this member hasn't clicked.\n")
+def _print_recommendations(result: "Recommendations") -> None:
+    """Print a list and not a table, since laying out a table takes longer than recommending."""
+    print_line(result.user)
+    for ad in result.ads:
+        prediction = " (predicted click)" if ad.click else ""
+        line = f"{ad.score:.3f}  {ad.id}  {ad.title[:60]}: {ad.why}{prediction}"
+        print_line(" ".join(line.splitlines()), 2)
+    print_line("" if result.ads else "  No ad is left that this member hasn't clicked.\n")

@@ -1,28 +1,25 @@
-"""`demo` and `password`."""
+"""The `demo` command."""
 
 import secrets
 import sys
-from getpass import getpass
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from wantads.cli import shared_options
-from wantads.cli.output import print_json, say, say_wrapped, show, warn
-from wantads.cli.site_commands import open_site
-from wantads.core.errors import InputError
+from wantads.cli.output import print_json, print_line, print_result, print_wrapped, warn
+from wantads.cli.shared_options import Encoder, Host, Json, open_site
 
-_SHOWN = ("first-night-out", "done-with-the-gym", "a-hard-week")
+_POSTS_SHOWN = ("first-night-out", "done-with-the-gym", "a-hard-week")
 
 
 def demo(
     site: Annotated[Path, Option(metavar="DIR", help="Where to build it.")] = Path("wantads-demo"),
     no_serve: Annotated[bool, Option("--no-serve", help="Only build and print.")] = False,
-    host: shared_options.Host = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[int | None, Option(help="By default the first free one from 8000.")] = None,
-    encoder: shared_options.Encoder = None,
-    as_json: shared_options.Json = False,
+    encoder: Encoder = None,
+    as_json: Json = False,
 ) -> None:
     """Build a small sample community, and serve its blog with real ads beside the console.
 
@@ -32,47 +29,33 @@ def demo(
     from wantads.web.demo.sample_community import build
 
     port = port or (8000 if no_serve else free_port(host, 8000))
-    url, opened = url_of(host, port), open_site(site, encoder)
+    url = url_of(host, port)
+    sample = open_site(site, encoder)
     warn(f"Building a sample community in {site}. Its members and clicks are synthetic.")
-    build(opened, url, train=no_serve)
-    for post in _SHOWN:
-        decision = opened.decide({"id": post}, count=2, explain=True)
+    build(sample, url, train=no_serve)
+    for post in _POSTS_SHOWN:
+        decision = sample.decide({"id": post}, count=2, explain=True)
         if as_json:
             print_json({"id": post} | decision.to_dict())
             continue
-        say(f"\n{opened.get('posts', post)['title']}")
+        print_line(f"\n{sample.get('posts', post)['title']}")
         for ad in decision.ads:
-            say(f"  {ad.title}")
-            say_wrapped(ad.explanation.reason if ad.explanation else "", 6)
+            print_line(ad.title, 2)
+            print_wrapped(ad.explanation.reason if ad.explanation else "", 6)
         if decision.note:
-            say_wrapped(decision.note, 2)
+            print_wrapped(decision.note, 2)
     if no_serve:
         return
-    typed = secrets.token_urlsafe(9)
-    opened.set_password(typed)
+    password = secrets.token_urlsafe(9)
+    sample.set_password(password)
 
     def announce() -> None:
+        details = {"blog": f"{url}/demo/", "console": f"{url}/console/", "password": password}
         text = (
-            f"\nBlog:     {url}/demo/\nConsole:  {url}/console/\nPassword: {typed}\n\n"
+            "\nBlog:     {blog}\nConsole:  {console}\nPassword: {password}\n\n"
             "Open a post, click its ad, and find the click in the console. Ctrl-C stops the demo."
         )
-        show(
-            {"blog": f"{url}/demo/", "console": f"{url}/console/", "password": typed}, text, as_json
-        )
+        print_result(details, text.format(**details), as_json)
         sys.stdout.flush()
 
-    serve(opened.storage, host, port, 1, on_start=announce, quiet=True)
-
-
-def password(site: shared_options.SiteFolder = None, as_json: shared_options.Json = False) -> None:
-    """Set the console's password. It is asked for, or read from standard input.
-
-    Example: wantads password --site mysite
-    """
-    opened = open_site(site)
-    opened.storage.require()
-    typed = getpass("New password: ") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-    if sys.stdin.isatty() and typed != getpass("Again: "):
-        raise InputError("The two differ. Nothing was changed.")
-    opened.set_password(typed)
-    show({"set": True}, "The password is set. The console is at /console/ on the server.", as_json)
+    serve(sample.storage, host, port, workers=1, on_start=announce, quiet=True)

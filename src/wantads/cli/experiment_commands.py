@@ -1,156 +1,147 @@
-"""`experiment`, `judging` and `demand`."""
+"""The commands that compare methods on a live site: `experiment` and `judging`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
-from wantads.cli import shared_options
-from wantads.cli.output import print_json, say, say_table, show
-from wantads.cli.site_commands import open_site
-from wantads.cli.study_commands import Html, show_report
+from wantads.cli.output import print_report, print_result
+from wantads.cli.shared_options import Html, Json, SiteFolder, open_site
 
 if TYPE_CHECKING:
     from wantads.evaluation.live.experiment import Experiment
     from wantads.evaluation.live.judging import Judging
 
-Methods = Annotated[str, Option(metavar="NAMES", help="Of best, bcca, pca and random.")]
-Latest = Annotated[str | None, Argument(help="By default the latest.")]
+experiment = Typer(name="experiment", help="Split live traffic among methods.")
+judging = Typer(name="judging", help="Let invited judges mark pooled ads, blind.")
+Methods = Annotated[str, Option(metavar="NAMES", help="Any of best, bcca, pca and random.")]
+Study = Annotated[str, Argument(help="The study's name.")]
 
 
-def _experiment(site: Path | None, name: str | None) -> "Experiment":
+def _open_experiment(site: Path | None, name: str | None) -> "Experiment":
     from wantads.evaluation.live.experiment import Experiment
 
     return Experiment(open_site(site), name)
 
 
-def _judging(site: Path | None, name: str) -> "Judging":
+def _open_study(site: Path | None, name: str) -> "Judging":
     from wantads.evaluation.live.judging import Judging
 
     return Judging(open_site(site), name)
 
 
+@experiment.command("start")
 def start_experiment(
-    name: str,
+    name: Annotated[str, Argument(help="What to call the experiment.")],
     methods: Methods = "best,pca",
-    site: shared_options.SiteFolder = None,
-    as_json: shared_options.Json = False,
+    site: SiteFolder = None,
+    as_json: Json = False,
 ) -> None:
     """Split the traffic evenly among methods. The first is compared with the others.
 
     Example: wantads experiment start spring --methods best,pca --site mysite
     """
-    _experiment(site, name).start(methods)
-    show({"started": name}, "Started. See how it goes with: wantads experiment report", as_json)
+    _open_experiment(site, name).start(methods)
+    print_result(
+        {"started": name}, "Started. See how it goes with: wantads experiment report", as_json
+    )
 
 
-def stop_experiment(
-    site: shared_options.SiteFolder = None, as_json: shared_options.Json = False
-) -> None:
+@experiment.command("stop")
+def stop_experiment(site: SiteFolder = None, as_json: Json = False) -> None:
     """Give all traffic back to the default.
 
     Example: wantads experiment stop --site mysite
     """
-    _experiment(site, None).stop()
-    show({"stopped": True}, "Stopped.", as_json)
+    _open_experiment(site, None).stop()
+    print_result({"stopped": True}, "Stopped.", as_json)
 
 
+@experiment.command("report")
 def report_experiment(
-    name: Latest = None,
-    site: shared_options.SiteFolder = None,
+    name: Annotated[str | None, Argument(help="The experiment. By default the latest.")] = None,
+    site: SiteFolder = None,
     html: Html = None,
-    as_json: shared_options.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Show each arm's click rate and the lift, or how much more traffic is needed.
 
     Example: wantads experiment report spring --site mysite
     """
-    show_report(_experiment(site, name).report(), html, as_json)
+    print_report(_open_experiment(site, name).report(), html, as_json)
 
 
+@judging.command("create")
 def create_judging(
-    name: str,
+    name: Study,
     methods: Methods = "best,bcca,pca",
     pages: Annotated[int, Option(help="How many posts to draw at random.")] = 20,
-    post: Annotated[list[str] | None, Option(metavar="ID", help="These posts instead.")] = None,
-    site: shared_options.SiteFolder = None,
-    as_json: shared_options.Json = False,
+    post: Annotated[list[str] | None, Option(metavar="ID", help="Use this post instead.")] = None,
+    site: SiteFolder = None,
+    as_json: Json = False,
 ) -> None:
     """Pool each method's top five ads for some posts, to be judged blind.
 
     Example: wantads judging create spring --pages 30 --site mysite
     """
-    count = _judging(site, name).create(methods, post or pages)
-    show({"pages": count}, f"Pooled ads for {count} pages. Next: wantads judging invite", as_json)
+    count = _open_study(site, name).create(methods, post or pages)
+    print_result(
+        {"pages": count}, f"Pooled ads for {count} pages. Next: wantads judging invite", as_json
+    )
 
 
+@judging.command("add")
 def add_to_judging(
-    name: str,
+    name: Study,
     method: Annotated[str, Argument(help="What to call the other system.")],
-    file: Annotated[Path, Argument(help="With the columns post, and ad or title.")],
-    site: shared_options.SiteFolder = None,
-    as_json: shared_options.Json = False,
+    file: Annotated[Path, Argument(help="A table with the columns post, and ad or title.")],
+    site: SiteFolder = None,
+    as_json: Json = False,
 ) -> None:
     """Add another system's ads to a study, as a method.
 
     Example: wantads judging add spring network theirs.csv --site mysite
     """
-    added = _judging(site, name).add(method, file)
-    show({"added": added}, f"Pooled {added:,} more ads.", as_json)
+    added = _open_study(site, name).add(method, file)
+    print_result({"added": added}, f"Pooled {added:,} more ads.", as_json)
 
 
+@judging.command("invite")
 def invite_judge(
-    name: str,
-    judge: str,
-    site: shared_options.SiteFolder = None,
-    as_json: shared_options.Json = False,
+    name: Study,
+    judge: Annotated[str, Argument(help="The judge's name.")],
+    site: SiteFolder = None,
+    as_json: Json = False,
 ) -> None:
     """Print the link at which a judge marks the ads.
 
     Example: wantads judging invite spring ann --site mysite
     """
-    url = _judging(site, name).invite(judge)
-    show({"judge": judge, "url": url}, url, as_json)
+    url = _open_study(site, name).invite(judge)
+    print_result({"judge": judge, "url": url}, url, as_json)
 
 
+@judging.command("report")
 def report_judging(
-    name: str,
-    site: shared_options.SiteFolder = None,
-    html: Html = None,
-    as_json: shared_options.Json = False,
+    name: Study, site: SiteFolder = None, html: Html = None, as_json: Json = False
 ) -> None:
     """Show the blogger paper's Table 3 from the judges' marks.
 
     Example: wantads judging report spring --site mysite
     """
-    show_report(_judging(site, name).report(), html, as_json)
+    print_report(_open_study(site, name).report(), html, as_json)
 
 
+@judging.command("export")
 def export_judging(
-    name: str,
-    folder: Path,
-    site: shared_options.SiteFolder = None,
-    as_json: shared_options.Json = False,
+    name: Study,
+    folder: Annotated[Path, Argument(help="Where to write them.")],
+    site: SiteFolder = None,
+    as_json: Json = False,
 ) -> None:
     """Write the judgments as a folder that `evaluate matching` reads.
 
     Example: wantads judging export spring judged/ --site mysite
     """
-    written = _judging(site, name).export(folder)
-    show({"written": written}, f"Wrote {written} pages to {folder}.", as_json)
-
-
-def demand(site: shared_options.SiteFolder = None, as_json: shared_options.Json = False) -> None:
-    """Show what several authors want and no running ad offers.
-
-    Example: wantads demand --site mysite
-    """
-    found = open_site(site).demand()
-    if as_json:
-        for each in found:
-            print_json(each.to_dict())
-    elif found:
-        rows = ((each.want, each.authors, each.posts, ", ".join(each.also)) for each in found)
-        say_table([("want", "authors", "posts", "also"), *rows])
-    else:
-        say("No want of three authors or more is unmet.")
+    written = _open_study(site, name).export(folder)
+    print_result({"written": written}, f"Wrote {written} pages to {folder}.", as_json)

@@ -1,27 +1,31 @@
-"""The `wantads` command."""
+"""The `wantads` command: the list of its subcommands, and its entry point."""
 
 import gc
 import io
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
+from typer.core import TyperArgument, TyperOption
 
 from wantads.cli import (
+    access_commands,
     click_commands,
     demo_commands,
+    evaluation_commands,
     experiment_commands,
+    label_commands,
     page_commands,
+    privacy_commands,
     report_commands,
+    rule_commands,
     serving_commands,
     site_commands,
-    study_commands,
 )
-from wantads.cli.output import say, warn
-from wantads.cli.wording import COMMAND_LINE
+from wantads.cli.output import print_line, warn
 from wantads.core.errors import WantadsError
-from wantads.core.remedies import worded
 from wantads.core.version import __version__
 
 app = Typer(
@@ -30,19 +34,11 @@ app = Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-label = Typer(
-    no_args_is_help=True, help="Build training sentences from raw text, as the blogger paper does."
-)
-key = Typer(no_args_is_help=True, help="Make and revoke API keys.")
-member = Typer(no_args_is_help=True, help="Export or erase one member's data.")
-experiment = Typer(no_args_is_help=True, help="Split live traffic among methods.")
-judging = Typer(no_args_is_help=True, help="Let invited judges mark pooled ads, blind.")
-evaluate = Typer(no_args_is_help=True, help="Run the papers' experiments on your own data.")
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        say(f"wantads {__version__}")
+        print_line(f"wantads {__version__}")
         raise Exit
 
 
@@ -58,65 +54,48 @@ def _wantads(
     """
 
 
-app.command(rich_help_panel="Start here")(demo_commands.demo)
-for command in (page_commands.read, page_commands.match):
-    app.command(rich_help_panel="Pages")(command)
-for job in (
-    site_commands.init,
-    site_commands.import_,
-    site_commands.export,
-    site_commands.status,
-    site_commands.backup,
-    site_commands.move,
-):
-    app.command(job.__name__.rstrip("_"), rich_help_panel="A site")(job)
-for step in (click_commands.train, click_commands.recommend):
-    app.command(rich_help_panel="Members")(step)
-for duty in (
-    serving_commands.serve,
-    serving_commands.decide,
-    report_commands.report,
-    report_commands.void,
-    experiment_commands.demand,
-):
-    app.command(rich_help_panel="Serving")(duty)
-for rule in (
-    serving_commands.pick,
-    serving_commands.block,
-    serving_commands.override,
-    serving_commands.image,
-    demo_commands.password,
-):
-    app.command(rich_help_panel="Serving")(rule)
-key.command("create")(serving_commands.create_key)
-key.command("list")(serving_commands.list_keys)
-key.command("revoke")(serving_commands.revoke_key)
-key.command("secret")(serving_commands.token_secret)
-member.command("export")(report_commands.export_member)
-member.command("erase")(report_commands.erase_member)
-app.add_typer(key, name="key", rich_help_panel="Serving")
-app.add_typer(member, name="member", rich_help_panel="Members")
-app.command(rich_help_panel="Experiments")(study_commands.fit_classifiers)
-label.command("intention")(study_commands.label_intention)
-label.command("sentiment")(study_commands.label_sentiment)
-evaluate.command("reading")(study_commands.evaluate_reading)
-evaluate.command("matching")(study_commands.evaluate_matching)
-evaluate.command("clicks")(study_commands.evaluate_clicks)
-experiment.command("start")(experiment_commands.start_experiment)
-experiment.command("stop")(experiment_commands.stop_experiment)
-experiment.command("report")(experiment_commands.report_experiment)
-judging.command("create")(experiment_commands.create_judging)
-judging.command("add")(experiment_commands.add_to_judging)
-judging.command("invite")(experiment_commands.invite_judge)
-judging.command("report")(experiment_commands.report_judging)
-judging.command("export")(experiment_commands.export_judging)
-app.add_typer(experiment, name="experiment", rich_help_panel="Experiments")
-app.add_typer(judging, name="judging", rich_help_panel="Experiments")
-app.add_typer(label, name="label", rich_help_panel="Experiments")
-app.add_typer(evaluate, name="evaluate", rich_help_panel="Experiments")
+def _add_commands(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
+
+
+_add_commands("Start here", demo_commands.demo)
+_add_commands("Pages", page_commands.read, page_commands.match)
+_add_commands("A site", site_commands.init, site_commands.import_, site_commands.export)
+_add_commands("A site", site_commands.status, site_commands.backup, site_commands.move)
+_add_commands("Members", click_commands.train, click_commands.recommend)
+_add_commands("Serving", serving_commands.serve, serving_commands.decide)
+_add_commands("Serving", report_commands.report, report_commands.void, report_commands.demand)
+_add_commands("Serving", rule_commands.pick, rule_commands.block, rule_commands.override)
+_add_commands("Serving", rule_commands.image, access_commands.password)
+_add_commands("Experiments", label_commands.fit_classifiers)
+for _panel, _group in [
+    ("Serving", access_commands.key),
+    ("Members", privacy_commands.member),
+    ("Experiments", experiment_commands.experiment),
+    ("Experiments", experiment_commands.judging),
+    ("Experiments", label_commands.label),
+    ("Experiments", evaluation_commands.evaluate),
+]:
+    app.add_typer(_group, no_args_is_help=True, rich_help_panel=_panel)
+
+
+def _placeholder(parameter: Any, ctx: Any) -> str:
+    """Return what help shows after a parameter's name: its choices, or a word such as FILE."""
+    python_type: str = parameter.display_type(ctx).strip("<>")
+    choices = python_type if "|" in python_type else ""
+    if isinstance(parameter, TyperArgument) or parameter.is_flag:
+        return choices
+    return parameter.metavar or choices or ("N" if python_type == "int" else "TEXT")
+
+
+# Typer shows Python's types there, such as <bool>, and has no setting that turns them off.
+for _kind in (TyperArgument, TyperOption):
+    _kind.display_type_rich = _placeholder  # type: ignore[method-assign,assignment]
 
 
 def main() -> None:
+    """Run the command in `sys.argv`. An error that is meant for the user exits with status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     # The work is spread over threads already, and BLAS's own would only spin beside them.
@@ -126,7 +105,7 @@ def main() -> None:
     try:
         app(prog_name="wantads")
     except WantadsError as error:
-        warn(f"Error: {worded(error.message, COMMAND_LINE)}")
+        warn(error.message, prefix="Error: ")
         sys.exit(2)
     finally:
-        gc.freeze()  # nor need they be searched on the way out
+        gc.freeze()  # so that the collector doesn't search them at exit either

@@ -1,55 +1,109 @@
-"""Prints results as JSON Lines or as plain columns."""
+"""Prints results as text, tables or JSON Lines. Every `Message` is worded for the command line."""
 
 import json
 import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
+from wantads.cli.wording import COMMAND_LINE
+from wantads.core.remedies import worded
+
+if TYPE_CHECKING:
+    from wantads.evaluation.report import Report
 
 # A title or an id could otherwise send commands to the terminal, or reverse the line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNLIMITED_WIDTH = 10**9
 
 
 def print_json(row: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(row) + "\n")
+    """Print `row` as one line of JSON. A field that is a message, or a list of them, is worded."""
+    print(json.dumps({name: _word_field(value) for name, value in row.items()}))
 
 
-def show(row: dict[str, Any], text: str, as_json: bool) -> None:
+def print_result(row: dict[str, Any], text: str, as_json: bool) -> None:
+    """Print `row` if JSON was asked for, and otherwise `text`."""
     if as_json:
         print_json(row)
     else:
-        say(text)
+        print_line(text)
 
 
-def say(text: str = "") -> None:
-    sys.stdout.write(_CONTROL.sub(" ", text) + "\n")
+def print_record(record: Any, print_as_text: Callable[[Any], None], as_json: bool) -> None:
+    """Print `record.to_dict()` if JSON was asked for, and otherwise call `print_as_text`."""
+    if as_json:
+        print_json(record.to_dict())
+    else:
+        print_as_text(record)
 
 
-def say_wrapped(text: str, indent: int) -> None:
-    width = max(shutil.get_terminal_size((100, 0)).columns, indent + 30)
-    say(textwrap.fill(text, width, initial_indent=" " * indent, subsequent_indent=" " * indent))
+def print_line(text: str = "", indent: int = 0) -> None:
+    """Print `text` after `indent` spaces, without wrapping it."""
+    print(" " * indent + _printable(text))
 
 
-def warn(text: str) -> None:
+def print_wrapped(text: str, indent: int = 0) -> None:
+    """Print `text` wrapped to the terminal's width, with `indent` spaces before each line."""
+    width = max(shutil.get_terminal_size((100, 0)).columns - indent, 30)
+    print(textwrap.indent(textwrap.fill(_printable(text), width), " " * indent))
+
+
+def warn(text: str, prefix: str = "") -> None:
+    """Print `prefix` and `text` on standard error, after all that was printed so far."""
     sys.stdout.flush()
-    sys.stderr.write(_CONTROL.sub(" ", text) + "\n")
+    print(prefix + _printable(text), file=sys.stderr)
 
 
-def columns(rows: Iterable[Iterable[object]], indent: int = 0) -> list[str]:
-    """One line a row, with the columns aligned."""
-    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    return [
-        " " * indent
-        + "  ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()
-        for row in cells
-    ]
+def table_lines(rows: Iterable[Iterable[object]]) -> list[str]:
+    """Return one line for each row, with aligned columns. No cell is cut, wrapped or styled."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 2))
+    for row in rows:
+        cells = (_printable(str(_word_field(cell))) for cell in row)
+        table.add_row(*(Text(" ".join(cell.split())) for cell in cells))
+    lines = Console(width=_UNLIMITED_WIDTH).render_lines(table, pad=False) if table.rows else []
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
-def say_table(rows: Iterable[Iterable[object]], indent: int = 0) -> None:
-    for line in columns(rows, indent):
-        say(line)
+def print_table(rows: Iterable[Iterable[object]], indent: int = 0) -> None:
+    """Print `rows` with aligned columns, after `indent` spaces."""
+    for line in table_lines(rows):
+        print_line(line, indent)
+
+
+def print_report(report: "Report", html: Path | None, as_json: bool) -> None:
+    """Print an evaluation's `report`, and also write it to the file `html` if that is given."""
+    for line in report.skipped:
+        warn(line)
+    if as_json:
+        for row in report.rows:
+            print_json(row)
+        for line in report.verdict:
+            warn(line)
+    else:
+        for section in report.sections:
+            print_line(section.title)
+            print_wrapped(section.note)
+            print_table([section.header, *section.cells], 2)
+            print_line()
+        for line in report.verdict:
+            print_wrapped(line)
+    if html:
+        report.to_html(html)
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub(" ", worded(text, COMMAND_LINE))
+
+
+def _word_field(value: Any) -> Any:
+    if isinstance(value, list):
+        return [worded(item, COMMAND_LINE) for item in value]
+    return worded(value, COMMAND_LINE)

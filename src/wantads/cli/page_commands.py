@@ -1,4 +1,4 @@
-"""`read` and `match`."""
+"""The commands that take pages: `read` and `match`."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,10 +6,23 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from typer import Argument, Exit, Option
 
-from wantads.cli import shared_options
-from wantads.cli.output import columns, print_json, say, say_wrapped, warn
+from wantads.cli.output import print_json, print_line, print_wrapped, table_lines, warn
+from wantads.cli.shared_options import (
+    DEFAULT_METHOD,
+    Classifiers,
+    Columns,
+    Corpus,
+    Encoder,
+    Encyclopedia,
+    Json,
+    Languages,
+    SiteFolder,
+    column_names,
+    open_site,
+    paper_option,
+)
 from wantads.core.errors import InputError
-from wantads.matching.match_options import MatchArguments, MatchOptions, Method
+from wantads.matching.match_options import MatchArguments, Method
 
 if TYPE_CHECKING:
     from wantads.matching.candidates import Matches
@@ -22,15 +35,14 @@ _PAGE_HELP = (
 
 
 def read(
-    pages: Annotated[list[str], Argument(metavar="PAGE...", help=_PAGE_HELP)],
-    allow_language: shared_options.Languages = None,
-    column: shared_options.Columns = None,
+    pages: Annotated[list[str], Argument(metavar="PAGE", help=_PAGE_HELP)],
+    allow_language: Languages = None,
+    column: Columns = None,
     method: Annotated[
-        Literal["best", "bcca"],
-        Option(help="bcca reads with the paper's SVMs.", rich_help_panel=shared_options.PAPER),
-    ] = "best",
-    classifiers: shared_options.Classifiers = None,
-    as_json: shared_options.Json = False,
+        Literal["best", "bcca"], paper_option(help="bcca reads with the paper's SVMs.")
+    ] = DEFAULT_METHOD,
+    classifiers: Classifiers = None,
+    as_json: Json = False,
 ) -> None:
     """Show what each page's author wants, likes and has ruled out.
 
@@ -40,51 +52,49 @@ def read(
     from wantads.tables.page_sources import checked_pages
     from wantads.tables.read_options import ReadOptions
 
-    prepared = checked_pages(pages, ReadOptions(shared_options.column_names(column)))
-    _print_all(
-        stream_readings(prepared, allow_language or (), method, classifiers), _show_reading, as_json
-    )
+    checked = checked_pages(pages, ReadOptions(column_names(column)))
+    readings = stream_readings(checked, allow_language or (), method, classifiers)
+    _print_results(readings, _print_reading, as_json)
 
 
 def match(
-    pages: Annotated[list[str] | None, Argument(metavar="PAGE...", help=_PAGE_HELP)] = None,
+    pages: Annotated[list[str] | None, Argument(metavar="PAGE", help=_PAGE_HELP)] = None,
     ads: Annotated[
         Path | None, Option(metavar="FILE", help="A table of ads, in place of a site's.")
     ] = None,
-    site: shared_options.SiteFolder = None,
+    site: SiteFolder = None,
     post: Annotated[list[str] | None, Option(metavar="ID", help="One of the site's posts.")] = None,
     author: Annotated[
         str | None, Option(metavar="ID", help="The site's member who wrote the pages.")
     ] = None,
-    top: Annotated[int, Option(help="The most ads for a page.")] = 5,
+    top: Annotated[int, Option(help="The most ads to show for a page.")] = 5,
     profile: Annotated[
         str | None,
         Option(metavar="TEXT", help="The author's interests, for a post that offers nothing."),
     ] = None,
-    allow_language: shared_options.Languages = None,
-    column: shared_options.Columns = None,
-    encoder: shared_options.Encoder = None,
+    allow_language: Languages = None,
+    column: Columns = None,
+    encoder: Encoder = None,
     method: Annotated[
         Method, Option(help="The learned blend, or the paper's BCCA or PCA.")
-    ] = "best",
+    ] = DEFAULT_METHOD,
     expand: Annotated[
         list[str] | None,
-        Option(
+        paper_option(
             metavar="NAMES",
             help="Any of wordnet, encyclopedia and cooccurrence, or none. Default: all at hand.",
-            rich_help_panel=shared_options.PAPER,
         ),
     ] = None,
-    encyclopedia: shared_options.Encyclopedia = None,
-    corpus: shared_options.Corpus = None,
-    classifiers: shared_options.Classifiers = None,
-    as_json: shared_options.Json = False,
+    encyclopedia: Encyclopedia = None,
+    corpus: Corpus = None,
+    classifiers: Classifiers = None,
+    as_json: Json = False,
 ) -> None:
     """Choose ads for each page, and say why.
 
     Example: wantads match --ads ads.csv post.html --top 3
     """
-    how = MatchArguments(
+    options = MatchArguments(
         top=top,
         method=method,
         profile=profile,
@@ -100,58 +110,53 @@ def match(
         raise InputError("--post and --author are for a site's ads. Leave out --ads.")
     if ads:
         from wantads.python_api.matcher import Matcher
-        from wantads.tables.page_sources import checked_pages
 
-        checked, prepared = MatchOptions(**how), checked_pages(pages or ())
-        matcher = Matcher(ads, columns=shared_options.column_names(column), encoder=encoder)
-        results = matcher.engine.match(prepared, checked)
+        matcher = Matcher(ads, columns=column_names(column), encoder=encoder)
+        results = matcher.stream(pages or (), **options)
     elif site:
-        from wantads.python_api.site import Site
-
-        results = Site(site, encoder=encoder).stream(
-            pages or (), posts=post or (), author=author, **how
-        )
+        opened = open_site(site, encoder)
+        results = opened.stream(pages or (), posts=post or (), author=author, **options)
     else:
         raise InputError("Name the ads with --ads FILE, or a site with --site DIR.")
-    _print_all(results, _show_matches, as_json)
+    _print_results(results, _print_matches, as_json)
 
 
-def _print_all(results: Iterable[Result], show: Callable[[Result], None], as_json: bool) -> None:
+def _print_results(
+    results: Iterable[Result], print_details: Callable[[Result], None], as_json: bool
+) -> None:
+    """Print every result, and then exit with status 2 if any page had an error."""
     failed = False
     for result in results:
         if as_json:
             print_json(result.to_dict())
         elif not result.error:
-            show(result)
+            level = f"{result.level}, sensitive" if result.sensitive else result.level
+            print_line(f"{result.id}  ({level})")
+            if result.note:
+                print_wrapped(result.note, 2)
+            print_details(result)
         if result.error:
-            warn(f"Error: {result.error}")
+            warn(result.error, prefix="Error: ")
             failed = True
     if failed:
         raise Exit(2)
 
 
-def _heading(result: Result) -> None:
-    say(f"{result.id}  ({result.level}{', sensitive' * result.sensitive})")
-    if result.note:
-        say_wrapped(result.note, 2)
-
-
-def _show_reading(reading: "Reading") -> None:
-    _heading(reading)
+def _print_reading(reading: "Reading") -> None:
     for sentence in reading.sentences:
-        verdicts = ["intent"] * sentence.intent + ["sensitive"] * sentence.sensitive
-        verdicts += [sentence.sentiment] * (sentence.sentiment != "neutral")
+        verdicts = [name for name in ("intent", "sensitive") if getattr(sentence, name)]
+        if sentence.sentiment != "neutral":
+            verdicts.append(sentence.sentiment)
         verdicts += [f"{target.role}: {target.text}" for target in sentence.targets]
-        say_wrapped(sentence.text, 2)
+        print_wrapped(sentence.text, 2)
         if verdicts:
-            say_wrapped(f"-> {'; '.join(verdicts)}", 6)
-    say()
+            print_wrapped(f"-> {'; '.join(verdicts)}", 6)
+    print_line()
 
 
-def _show_matches(matches: "Matches") -> None:
-    _heading(matches)
-    lines = columns(([f"{ad.score:.2f}", ad.id, ad.title] for ad in matches.ads), 2)
+def _print_matches(matches: "Matches") -> None:
+    lines = table_lines((f"{ad.score:.2f}", ad.id, ad.title) for ad in matches.ads)
     for line, ad in zip(lines, matches.ads, strict=True):
-        say(line)
-        say_wrapped(ad.why, 8)
-    say("" if matches.ads else "  No ad fits.\n")
+        print_line(line, 2)
+        print_wrapped(ad.why, 8)
+    print_line("" if matches.ads else "  No ad fits.\n")

@@ -1,31 +1,29 @@
-"""`report`, `void`, and a member's rights: `member export` and `member erase`."""
+"""The commands about what a site has served or could sell: `report`, `void` and `demand`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from wantads.cli import shared_options
-from wantads.cli.output import print_json, say, say_table, say_wrapped, show
-from wantads.cli.site_commands import open_site
+from wantads.cli.output import print_json, print_line, print_result, print_table, print_wrapped
+from wantads.cli.shared_options import FirstDay, Json, LastDay, SiteFolder, open_site
 
 
 def report(
-    site: shared_options.SiteFolder = None,
+    site: SiteFolder = None,
     by: Annotated[
         list[str] | None,
         Option(metavar="NAMES", help="Any of campaign, advertiser, ad, day, post and author."),
     ] = None,
-    from_: shared_options.FirstDay = None,
-    to: shared_options.LastDay = None,
+    from_: FirstDay = None,
+    to: LastDay = None,
     advertiser: Annotated[str | None, Option(help="Only this advertiser's campaigns.")] = None,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write a table, such as .xlsx.")
     ] = None,
-    as_json: shared_options.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Show decisions, views, clicks, invalid events, click rate and spend.
 
@@ -33,93 +31,81 @@ def report(
     """
     from wantads.sites.reports import groupings_of, report_frame
 
-    opened, groupings = open_site(site), groupings_of(by or "campaign")
-    found = opened.report(groupings, from_=from_, to=to, advertiser=advertiser)
+    opened = open_site(site)
+    groupings = groupings_of(by or "campaign")
+    rows = opened.report(groupings, from_=from_, to=to, advertiser=advertiser)
     if as_csv or out:
         from wantads.tables.table_writer import csv_of, write_table
 
-        frame = report_frame(found, groupings)
+        frame = report_frame(rows, groupings)
         if out:
             write_table(frame, out)
-            show({"written": len(frame)}, f"Wrote {len(frame):,} rows to {out}.", as_json)
+            print_result({"written": len(rows)}, f"Wrote {len(rows):,} rows to {out}.", as_json)
         else:
             sys.stdout.buffer.write(csv_of(frame, for_excel=False))
     elif as_json:
-        for row in found:
+        for row in rows:
             print_json(row.to_dict())
     else:
-        _show_report([row.to_dict() for row in found])
-        if not advertiser and (invalid := opened.invalid_events(from_=from_, to=to)):
-            say_wrapped(f"Invalid: {', '.join(f'{n:,} {why}' for why, n in invalid.items())}.", 0)
+        _print_rows([row.to_dict() for row in rows])
+        invalid = {} if advertiser else opened.invalid_events(from_=from_, to=to)
+        if invalid:
+            print_wrapped(f"Invalid: {', '.join(f'{n:,} {why}' for why, n in invalid.items())}.")
 
 
-def _show_report(rows: list[dict[str, Any]]) -> None:
+def _print_rows(rows: list[dict[str, Any]]) -> None:
     if not rows:
-        say("Nothing was served on these days.")
+        print_line("Nothing was served on these days.")
         return
-    risks = [(row.get("campaign"), row.pop("at_risk", None)) for row in rows]
-    say_table(
-        [[name.replace("_", " ") for name in rows[0]], *(map(_cell, row.values()) for row in rows)]
-    )
-    for campaign, risk in risks:
-        if risk:
-            say_wrapped(f"At risk: {campaign}. {risk}", 0)
+    names = [name for name in rows[0] if name != "at_risk"]
+    header = [name.replace("_", " ") for name in names]
+    print_table([header, *([_format_cell(row[name]) for name in names] for row in rows)])
+    for row in rows:
+        if row.get("at_risk"):
+            print_wrapped(f"At risk: {row['campaign']}. {row['at_risk']}")
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float | int):
-        return f"{value:.2%}" if isinstance(value, float) else f"{value:,}"
+def _format_cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2%}"
+    if isinstance(value, int):
+        return f"{value:,}"
     return "-" if value is None else str(value)
 
 
 def void(
-    reason: Annotated[str, Option(help="Kept with each event.")],
-    site: shared_options.SiteFolder = None,
-    event: Annotated[str | None, Option(help="From: wantads export events FILE")] = None,
-    visitor: Annotated[str | None, Option(help="From the same export.")] = None,
-    campaign: str | None = None,
-    ad: str | None = None,
-    from_: shared_options.FirstDay = None,
-    to: shared_options.LastDay = None,
-    as_json: shared_options.Json = False,
+    reason: Annotated[str, Option(help="Why. It is kept with each event.")],
+    site: SiteFolder = None,
+    event: Annotated[str | None, Option(help="An event from: wantads export events FILE")] = None,
+    visitor: Annotated[str | None, Option(help="A visitor from the same export.")] = None,
+    campaign: Annotated[str | None, Option(help="Only this campaign's events.")] = None,
+    ad: Annotated[str | None, Option(help="Only this ad's events.")] = None,
+    from_: FirstDay = None,
+    to: LastDay = None,
+    as_json: Json = False,
 ) -> None:
     """Take back the events that meet every filter, and return their charges.
 
     Example: wantads void --visitor v4811 --reason "click farm" --site mysite
     """
-    done = open_site(site).void(
+    result = open_site(site).void(
         reason, event=event, visitor=visitor, campaign=campaign, ad=ad, from_=from_, to=to
     )
-    show(done, f"Voided {done['voided']:,} events, and returned {done['refunded']}.", as_json)
+    text = "Voided {voided:,} events, and returned {refunded}.".format(**result)
+    print_result(result, text, as_json)
 
 
-def export_member(
-    member: str, site: shared_options.SiteFolder = None, as_json: shared_options.Json = False
-) -> None:
-    """Print all that the site holds about a member, as JSON.
+def demand(site: SiteFolder = None, as_json: Json = False) -> None:
+    """Show what several authors want and no running ad offers.
 
-    Example: wantads member export ann --site mysite
+    Example: wantads demand --site mysite
     """
-    found = open_site(site).export_member(member)
-    show(found, json.dumps(found, indent=2), as_json)
-
-
-def erase_member(
-    member: str,
-    site: shared_options.SiteFolder = None,
-    no_train: Annotated[
-        bool, Option("--no-train", help="Leave the training to a running server, or to you.")
-    ] = False,
-    encoder: shared_options.Encoder = None,
-    as_json: shared_options.Json = False,
-) -> None:
-    """Delete a member's data and posts for good, and train again without them.
-
-    Example: wantads member erase ann --site mysite
-    """
-    done = open_site(site, encoder).erase(member, train=not no_train)
-    counts = ", ".join(f"{name}: {count:,}" for name, count in done.deleted.items())
-    text = f"Erased {member}. Deleted {counts}. Events made anonymous: {done.events:,}."
-    if not done.events and not any(done.deleted.values()):
-        text = f"The site held nothing about {member}. Later imports will skip this id."
-    show(done.to_dict(), text, as_json)
+    wants = open_site(site).demand()
+    if as_json:
+        for want in wants:
+            print_json(want.to_dict())
+    elif wants:
+        rows = ((want.want, want.authors, want.posts, ", ".join(want.also)) for want in wants)
+        print_table([("want", "authors", "posts", "also"), *rows])
+    else:
+        print_line("There is no unmet want that three or more authors share.")

@@ -1,14 +1,19 @@
-"""Options that several commands share."""
+"""The options that several commands share, and the functions that read their values."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Option
 
 from wantads.core.errors import InputError
 from wantads.tables.read_options import DateOrder
 
-PAPER = "The paper's methods"
+if TYPE_CHECKING:
+    from wantads.python_api.site import Site
+
+DEFAULT_METHOD: Final = "best"
+paper_option = partial(Option, rich_help_panel="The paper's methods")  # listed apart in the help
 Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
 SiteFolder = Annotated[
     Path | None, Option("--site", envvar="WANTADS_SITE", metavar="DIR", help="The site's folder.")
@@ -16,17 +21,13 @@ SiteFolder = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.")
 ]
-Host = Annotated[str, Option(help="The address to listen on.")]
-Port = Annotated[int, Option(help="The port to listen on.")]
-FirstDay = Annotated[str | None, Option("--from", metavar="DAY", help="Such as 2026-03-01.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a report with plots.")]
+FirstDay = Annotated[str | None, Option("--from", metavar="DAY", help="The first day: YYYY-MM-DD.")]
 LastDay = Annotated[str | None, Option("--to", metavar="DAY", help="The last day, included.")]
 Columns = Annotated[
     list[str] | None,
-    Option(
-        "--column",
-        metavar="OURS=THEIRS",
-        help="Take one of our columns from this one of the file's.",
-    ),
+    Option("--column", metavar="OURS=THEIRS", help="Read our column OURS from the file's THEIRS."),
 ]
 DateOrderOption = Annotated[
     DateOrder | None, Option(help="Whether 01/02/2026 has the day or the month first.")
@@ -44,29 +45,34 @@ Encoder = Annotated[
     Option(
         envvar="WANTADS_ENCODER",
         metavar="DIR",
-        help="A folder with the encoder, in place of its download.",
+        help="A copy of the encoder, to avoid its download.",
     ),
 ]
-Classifiers = Annotated[
-    Path | None, Option(metavar="DIR", help="SVMs from fit-classifiers.", rich_help_panel=PAPER)
-]
+Classifiers = Annotated[Path | None, paper_option(metavar="DIR", help="SVMs from fit-classifiers.")]
 Encyclopedia = Annotated[
     Path | None,
-    Option(
-        help="Articles: a Wikipedia dump, a table with title and text, or a folder.",
-        rich_help_panel=PAPER,
+    paper_option(
+        metavar="PATH", help="Articles: a Wikipedia dump, a table with title and text, or a folder."
     ),
 ]
 Corpus = Annotated[
     Path | None,
-    Option(
+    paper_option(
+        metavar="PATH",
         help="Posts to count co-occurrence in. By default the ads, and a site's posts.",
-        rich_help_panel=PAPER,
     ),
 ]
 
 
+def open_site(folder: Path | None, encoder: Path | None = None) -> "Site":
+    """Return the site that `--site` and `--encoder` name."""
+    from wantads.python_api.site import Site
+
+    return Site(folder, encoder=encoder)
+
+
 def column_names(pairs: list[str] | None) -> dict[str, str]:
+    """Return the `--column` pairs as a dict. One that isn't OURS=THEIRS raises InputError."""
     names = {}
     for pair in pairs or ():
         ours, _, theirs = pair.partition("=")

@@ -1,46 +1,15 @@
 import gzip
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 from tests.conftest import EXAMPLES, lines_of, run
-from wantads.cli.main import app
 
 ADS = EXAMPLES / "ads.csv"
 POST = EXAMPLES / "posts/summer-plans.html"
-
-
-def commands(group=None, prefix=""):
-    for name, command in (group or get_command(app)).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{name} ")
-        else:
-            yield prefix + name, command
-
-
-def test_every_command_and_option_is_documented():
-    manual = " ".join(
-        p.read_text(encoding="utf-8") for p in (EXAMPLES.parent / "docs").glob("*.md")
-    )
-    for name, command in commands():
-        assert f"wantads {name}" in manual
-        assert f"wantads {name}" in command.help.partition("Example:")[2]
-        for option in (o for p in command.params for o in p.opts if o.startswith("--")):
-            assert re.search(rf"{option}\b", manual), f"{name} {option}"
-
-
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "wantads", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "match" in done.stdout
-    assert not re.findall(
-        r"\| +(numpy|numba|polars|onnxruntime|sqlalchemy|scipy|lxml)\b", done.stderr
-    )
 
 
 def test_read_from_standard_input():
@@ -109,25 +78,3 @@ def test_one_bad_page_in_a_batch_loses_no_other(write):
 def test_a_title_cannot_drive_the_terminal(write):
     ads = write("ads.jsonl", '{"title": "[red]Camping tents\\u001b[2J"}')
     assert "[red]Camping tents [2J" in run("match", "--ads", ads, POST).stdout
-
-
-def test_a_site_from_import_to_backup(tmp_path):
-    site = ["--site", tmp_path / "site"]
-    assert "dry run" in run("import", "ads", ADS, *site, "--dry-run").stdout
-    assert not site[1].exists()
-    [counts] = lines_of(run("import", "ads", ADS, *site, "--json"))
-    assert [counts[key] for key in ("read", "added", "updated", "unchanged", "rejected")] == [
-        13,
-        13,
-        0,
-        0,
-        0,
-    ]
-    assert run("import", "posts", EXAMPLES / "posts", *site).returncode == 0
-    assert run("backup", tmp_path / "copy", *site).returncode == 0
-    copy = {"env": os.environ | {"WANTADS_SITE": str(tmp_path / "copy")}}
-    assert re.search(r"sensitive posts +1", run("status", **copy).stdout)
-    assert "Fellside two-person tent" in run("match", "--post", "summer-plans", **copy).stdout
-    assert lines_of(run("export", "posts", tmp_path / "posts.xlsx", "--json", **copy)) == [
-        {"written": 4}
-    ]

@@ -1,0 +1,82 @@
+"""The commands that adjust what is served: `pick`, `block`, `override` and `image`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from wantads.cli.output import print_line, print_result
+from wantads.cli.shared_options import Json, SiteFolder, open_site
+
+
+def pick(
+    author: Annotated[str, Argument(help="The author's id.")],
+    ads: Annotated[list[str] | None, Argument(help="Up to three, or none to clear them.")] = None,
+    site: SiteFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Set the ads that an author has picked for their own pages.
+
+    Example: wantads pick ann tent stove --site mysite
+    """
+    picked = open_site(site).pick(author, ads or [])
+    text = f"{author} picks: {', '.join(picked) or 'nothing'}"
+    print_result({"author": author, "ads": picked}, text, as_json)
+
+
+def block(
+    site: SiteFolder = None,
+    author: Annotated[str | None, Option(help="Only on this author's pages.")] = None,
+    post: Annotated[str | None, Option(help="Only on this post.")] = None,
+    ad: Annotated[str | None, Option(help="Block this ad.")] = None,
+    campaign: Annotated[str | None, Option(help="Block this campaign.")] = None,
+    advertiser: Annotated[str | None, Option(help="Block this advertiser.")] = None,
+    category: Annotated[str | None, Option(help="Block this category.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Lift the block.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Keep some ads, or all, off an author's pages, a post or the site. Alone, it lists the blocks.
+
+    Example: wantads block --author ann --category Gambling --site mysite
+    """
+    opened = open_site(site)
+    what = {"ad": ad, "campaign": campaign, "advertiser": advertiser, "category": category}
+    if not remove and all(value is None for value in (author, post, *what.values())):
+        blocks = opened.blocks()
+    else:
+        blocks = [opened.block(author=author, post=post, remove=remove, **what)]
+    label = "No longer blocked" if remove else "Blocked"
+    for rule in blocks:
+        print_result(rule._asdict(), f"{label}: {rule}", as_json)
+    if not blocks and not as_json:
+        print_line("Nothing is blocked.")
+
+
+def override(
+    post: Annotated[str, Argument(help="The post's id.")],
+    verdict: Annotated[Literal["sensitive", "safe", "guard"], Argument(help="guard undoes yours.")],
+    site: SiteFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Overrule the guard on a post. The verdict outlasts later imports.
+
+    Example: wantads override p7 sensitive --site mysite
+    """
+    open_site(site).override(post, None if verdict == "guard" else verdict == "sensitive")
+    state = "is left to the guard" if verdict == "guard" else f"counts as {verdict}"
+    print_result({"post": post, "verdict": verdict}, f"{post} {state}.", as_json)
+
+
+def image(
+    ad: Annotated[str, Argument(help="The ad's id.")],
+    file: Annotated[Path | None, Argument(help="A PNG, JPEG, GIF or WebP file.")] = None,
+    site: SiteFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Set the image that is shown with an ad, or without a file remove it.
+
+    Example: wantads image tent tent.png --site mysite
+    """
+    name = open_site(site).image(ad, file)
+    text = f"{ad} has a new image." if name else f"{ad} has no image."
+    print_result({"ad": ad, "image": name}, text, as_json)
