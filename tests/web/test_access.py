@@ -1,5 +1,6 @@
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import FastAPI
 
@@ -40,5 +41,7 @@ def test_a_route_that_no_router_declares_is_refused():
         sent.append(message)
 
     scope = {"type": "http", "method": "GET", "path": "/undeclared", "query_string": b""}
-    asyncio.run(RequestMiddleware(app, ROUTES, None, False)(scope | {"headers": []}, None, send))
+    call = RequestMiddleware(app, ROUTES, None, False)(scope | {"headers": []}, None, send)
+    with ThreadPoolExecutor() as pool:  # the browser's tests keep a loop running in this thread
+        pool.submit(asyncio.run, call).result()
     assert sent[0]["status"] == 404

@@ -7,6 +7,7 @@ before it reads the body, and refuses a request for any route that no `Router` d
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 from fastapi import APIRouter
@@ -44,7 +45,7 @@ class Policy:
     html_errors: bool = False
     log_changes: bool = True
 
-    @property
+    @cached_property
     def needs_key(self) -> bool:
         """Whether the caller must send an API key."""
         return self.access in (Access.KEY, Access.KEY_OR_PASSWORD)
