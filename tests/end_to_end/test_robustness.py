@@ -169,7 +169,7 @@ import sys
 sys.addaudithook(lambda event, details: event in ("socket.connect", "socket.getaddrinfo")
                  and print("NETWORK", details))
 import wantads
-from wantads.demo.community import build
+from wantads.web.demo.sample_community import build
 site = wantads.Site("site")
 build(site, "https://shop.example", train=True)
 site.import_("posts", {str(EXAMPLES / "wordpress.xml")!r})

@@ -47,7 +47,7 @@ def test_a_page_gets_the_same_ads_by_id_url_and_text_before_and_after_training(s
         assert ids(site, page) == expected
     [line] = lines_of(run("decide", url, "--site", site.folder, "--json"))
     assert [ad["id"] for ad in line["ads"]] == expected
-    assert 'the author wants "' in line["ads"][0]["explanation"]["reason"]
+    assert 'The author wants "' in line["ads"][0]["explanation"]["reason"]
     assert line["preview"]
 
 

@@ -1,1 +1,1 @@
-"""What was sold: eligibility, pacing and billing. No I/O, and each refusal has a reason."""
+"""Decides which ads fill a request's slots, and what their views and clicks cost. No I/O."""

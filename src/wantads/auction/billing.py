@@ -16,7 +16,7 @@ _CATCH_UP = 20  # views
 
 
 class LinkPayload(NamedTuple):
-    """What a link carries. Links that are out must keep opening, so fields are only appended."""
+    """What a tracking link carries. Links that are out must keep opening, so only append fields."""
 
     expiry: int
     ad: str
@@ -33,13 +33,13 @@ class LinkPayload(NamedTuple):
     position: int
     page_fit: int  # in hundredths
     viewer_fit: int
-    authors_lead: bool
+    authors_lead: bool  # as `Viewer.page_leads`
     picked: bool
     flag: str  # "preview", or why nothing that follows from this decision is valid
 
 
 class Hit(NamedTuple):
-    """A request for a link."""
+    """A browser's request for a tracking link."""
 
     link: bytes
     payload: LinkPayload
@@ -50,6 +50,8 @@ class Hit(NamedTuple):
 
 
 class Event(NamedTuple):
+    """A view or a click as the ledger stores it. The fields are the columns of its table."""
+
     number: int
     link: bytes
     kind: str
@@ -92,8 +94,10 @@ class LedgerBatch:
     entered: list[Event] = field(default_factory=list)
 
     def enter(self, hit: Hit) -> str:
-        """Returns "counted", "repeated", or why the hit is invalid."""
-        invalid = hit.payload.flag or hit.invalid or "expired" * (hit.time >= hit.payload.expiry)
+        """Add a hit's event to `entered`. Return "counted", "repeated" or why it is invalid."""
+        invalid = hit.payload.flag or hit.invalid
+        if not invalid and hit.time >= hit.payload.expiry:
+            invalid = "expired"
         # A flood's link is used up. A crawler's or a prefetch's is left for the person.
         if any((hit.link, hit.kind, reason) in self.known for reason in ("", FLOOD, invalid)):
             return "repeated"

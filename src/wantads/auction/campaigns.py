@@ -1,4 +1,4 @@
-"""A campaign's terms, and what it has had so far."""
+"""A campaign's terms, and what it has had so far. Money is in millionths."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -7,10 +7,12 @@ from typing import Any, NamedTuple, Self
 
 @dataclass(frozen=True, slots=True)
 class Campaign:
+    """What was sold. The fields are the columns of the campaigns table."""
+
     id: str
     advertiser: str = ""
     paid_by: str = ""
-    pricing: str = "house"  # "" where there is a price, and no word on what it buys
+    pricing: str = "house"  # cpc, cpm, flat or house; empty where a price has no pricing
     price: int = 0
     budget: int | None = None
     daily_budget: int | None = None
@@ -25,39 +27,51 @@ class Campaign:
 
     @classmethod
     def of(cls, row: Mapping[Any, Any]) -> Self:
-        stated = {f.name: row[f.name] for f in fields(cls) if row[f.name] is not None}
-        unstated = "flat" if row["share"] else "" if row["price"] else "house"
-        derived: dict[str, Any] = {
-            "pricing": row["pricing"] or unstated,
-            "start": 0 if row["start"] is None and row["end"] is None else _start_of(row),
-            "authors": split_list(row["authors"]),
-            "tags": split_list((row["tags"] or "").casefold()),
-        }
-        return cls(**stated | derived)
+        """Return the campaign of a stored `row`, with what its empty cells imply."""
+        terms = {f.name: row[f.name] for f in fields(cls) if row[f.name] is not None}
+        if not row["pricing"] and row["share"]:
+            terms["pricing"] = "flat"
+        elif not row["pricing"] and row["price"]:
+            terms["pricing"] = ""
+        if row["start"] is None and row["end"] is not None:
+            terms["start"] = row["added"]  # pacing counts from when the campaign was entered
+        terms["authors"] = split_list(row["authors"])
+        terms["tags"] = split_list((row["tags"] or "").casefold())
+        return cls(**terms)
 
     @property
     def unit_price(self) -> int:
-        """What the next billable event costs."""
+        """What the next billable click or view costs."""
         return {"cpc": self.price, "cpm": self.price // 1000}.get(self.pricing, 0)
 
     @property
     def promised(self) -> bool:
+        """Whether it was sold a share or a number of views, which it gets even if not relevant."""
         return bool(self.share or self.view_goal)
 
+    @property
+    def is_house(self) -> bool:
+        """Whether it is the site's own, and pays nothing."""
+        return self.pricing == "house"
 
-def _start_of(row: Mapping[Any, Any]) -> int:
-    """Without a start, pacing counts from the day that the campaign was entered."""
-    return int(row["added"] if row["start"] is None else row["start"])
-
-
-def split_list(text: str | None) -> frozenset[str]:
-    return frozenset(text.split(", ")) if text else frozenset()
+    def targets(self, author: str, tags: frozenset[str]) -> bool:
+        """Return whether the campaign may run on a page with this `author` and these `tags`."""
+        if not self.authors and not self.tags:
+            return True
+        return author in self.authors or not self.tags.isdisjoint(tags)
 
 
 HOUSE = Campaign("")  # of the ads that name no campaign
 
 
 class Delivery(NamedTuple):
+    """What a campaign has had so far."""
+
     views: int = 0
     spend: int = 0
     spend_today: int = 0
+
+
+def split_list(text: str | None) -> frozenset[str]:
+    """Return the items of a stored list, such as a post's tags."""
+    return frozenset(text.split(", ")) if text else frozenset()

@@ -1,11 +1,11 @@
 """Why an ad was shown or was not: in full for the publisher, and in brief for the viewer."""
 
-import math
 from dataclasses import dataclass
 
+from wantads.auction.ad_scoring import AdScorer
 from wantads.auction.allocation import Auction, Slot
+from wantads.auction.refusals import AdRefusal, CampaignRefusal, Refusal
 from wantads.core.money import format_money
-from wantads.matching.candidates import describe_match
 from wantads.recommending.rankers.score_blend import SIGNALS
 from wantads.recommending.serving_model import WISHES
 
@@ -13,81 +13,99 @@ _SIGNALS = list(SIGNALS.values())
 _GROUNDS = {
     "promised": "Its campaign was sold a share of the views or a view goal.",
     "picked": "The author picked it.",
-    "relevant": "Of the relevant ads that could run, it was next by expected revenue.",
-    "explored": "It is relevant, and was given the slot to learn its click rate.",
+    "relevant": "It was expected to earn the most of the relevant ads that were left.",
+    "explored": "It was given the slot so that its click rate can be learned.",
     "filler": "It is a house ad, and no relevant ad was left.",
     "random": "An experiment drew it at random.",
 }
+_RELEVANT_HOUSE_AD = "No paid ad was left, and it is the house ad most likely to be clicked."
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """Why an ad won its slot.
+
+    Attributes:
+        ground: promised, picked, relevant, explored, filler or random.
+        reason: The same in words, beginning with what made the ad relevant.
+        page_fit: How well the ad suits the page, from 0 to 1. `viewer_fit` is the viewer's.
+        revenue_per_thousand: What a thousand such views are expected to earn.
+    """
+
     ground: str
     reason: str
     campaign: str
     page_fit: float
     viewer_fit: float
     click_chance: float
-    revenue_per_thousand: str  # expected, of a thousand such views
+    revenue_per_thousand: str
 
 
-def public_why(auction: Auction, slot: Slot) -> str:
-    """Anyone can ask the tag about any url, so this quotes no post and names no member."""
-    if slot.viewer_fit and slot.viewer_fit >= slot.page_fit:
-        if auction.viewer.fits[slot.row][1] == WISHES:
+def explain_to_viewer(scorer: AdScorer, slot: Slot) -> str:
+    """Answer "Why this ad?". Anyone can ask, so the answer quotes no post and names no member."""
+    row = slot.creative.row
+    fit = scorer.request.viewer.fits.get(row)
+    if fit and fit.score and fit.score >= scorer.page_fit(row):
+        if fit.signal == WISHES:
             return "Chosen from your interests and posts on this site."
         return "Chosen from the ads you have clicked, and from what members like you click."
     if slot.ground == "promised":
         return "This advertiser sponsors the site."
     if slot.ground == "picked":
         return "Picked by the author of this page."
-    if slot.page_fit:
+    if scorer.page_fit(row):
         return "Chosen to suit this page."
     return "Not chosen for this page or for you."
 
 
-def explanation(auction: Auction, slot: Slot, position: int) -> Explanation:
-    reasons = [_GROUNDS[slot.ground]]
-    if slot.ground == "relevant" and slot.campaign.pricing == "house":
-        reasons = [
-            "No paid ad was left, and of the house ads it was next by its chance of a click."
-        ]
-    if choice := auction.choices.get(slot.row):
-        lasting = choice.level == "profile" and not choice.target
-        reasons.append(
-            f"Page: {'it suits the author’s profile' if lasting else describe_match(choice)}."
-        )
-    if own := auction.viewer.fits.get(slot.row):
-        reasons.append(f"Viewer: {_SIGNALS[own[1]].why}.")
-    chance, revenue = _worth(auction, slot.row, position)
-    fits = round(slot.page_fit, 3), round(slot.viewer_fit, 3)
-    return Explanation(slot.ground, " ".join(reasons), slot.campaign.id, *fits, chance, revenue)
-
-
-def why_not(auction: Auction, slots: list[Slot], ad: str) -> str:
-    row = auction.catalog.ids.row(ad)
-    if any(slot.row == row for slot in slots):
-        return "It was shown."
-    if row < 0:
-        return "The site has no active ad with this id."
-    if refusal := auction.refusal(row):
-        return refusal
-    ranked = auction.ranked()
-    if not auction.market.offer(auction.catalog.campaign_of[row]).competes:
-        return "Its campaign gets a set share or number of views, and this one went elsewhere."
-    if row not in ranked and row not in auction.picks:
-        return "It is below the relevance floor for this page and viewer."
-    if twin := auction.twin_of(row):
-        return f"It is too like {twin.creative.ad.id!r}, which was shown."
-    chance, revenue = _worth(auction, row, 0)
-    return (
-        f"Other ads took the slots. It could have run, with a {chance:.3%} chance of a click "
-        f"and {revenue} expected from a thousand views."
+def explain_to_publisher(scorer: AdScorer, slot: Slot, position: int) -> Explanation:
+    """Explain why an ad won the slot at `position`."""
+    row = slot.creative.row
+    sentences = []
+    if candidate := scorer.candidates.get(row):
+        clause = candidate.describe()
+        sentences.append(f"{clause[0].upper()}{clause[1:]}.")
+    if fit := scorer.request.viewer.fits.get(row):
+        sentences.append(f"It suits the viewer: {_SIGNALS[fit.signal].why}.")
+    is_relevant_house_ad = slot.ground == "relevant" and slot.campaign.is_house
+    sentences.append(_RELEVANT_HOUSE_AD if is_relevant_house_ad else _GROUNDS[slot.ground])
+    chance, revenue = _expected_value(scorer, row, position)
+    return Explanation(
+        ground=slot.ground,
+        reason=" ".join(sentences),
+        campaign=slot.campaign.id,
+        page_fit=round(scorer.page_fit(row), 3),
+        viewer_fit=round(scorer.viewer_fit(row), 3),
+        click_chance=chance,
+        revenue_per_thousand=revenue,
     )
 
 
-def _worth(auction: Auction, row: int, position: int) -> tuple[float, str]:
-    chance = 1 / (1 + math.exp(-auction.logit(row, position)))
-    offer = auction.market.offer(auction.catalog.campaign_of[row])
+def why_not_shown(auction: Auction, row: int) -> Refusal | None:
+    """Return what kept a live ad out of a finished `auction`, or None if it was shown."""
+    scorer = auction.scorer
+    creative = scorer.catalog.creative(row)
+    if any(slot.creative.row == row for slot in auction.slots):
+        return None
+    if refusal := auction.eligibility.refusal(creative):
+        return refusal
+    if row not in scorer.picks and not scorer.offer(row).competes:
+        return Refusal(CampaignRefusal.NOT_ITS_TURN, {"campaign": creative.ad.campaign})
+    if row in scorer.picks or row in scorer.relevant_rows():
+        chance, revenue = _expected_value(scorer, row, 0)
+        facts: dict[str, str | float] = {"click_chance": chance, "revenue_per_thousand": revenue}
+        return Refusal(AdRefusal.OUTRANKED, facts)
+    page = scorer.request.page
+    if (twin := page.left_off.get(row)) is not None:
+        return Refusal(AdRefusal.BETTER_DUPLICATE, {"ad": scorer.catalog.creative(twin).ad.id})
+    if row in page.left_off:
+        return Refusal(AdRefusal.CROWDED_OUT)
+    return Refusal(AdRefusal.FAR_BELOW_BEST if row in page.candidates else AdRefusal.NOT_RELEVANT)
+
+
+def _expected_value(scorer: AdScorer, row: int, position: int) -> tuple[float, str]:
+    """Return an ad's chance of a click, and the revenue to expect from a thousand views."""
+    chance = scorer.click_chance(row, position)
+    offer = scorer.offer(row)
     revenue = round(1000 * (offer.per_view + offer.per_click * chance), -2)
     return round(chance, 6), format_money(int(revenue))

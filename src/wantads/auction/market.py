@@ -1,116 +1,96 @@
-"""Everything that a decision depends on apart from the page and the viewer, at one moment."""
+"""The campaigns at one moment: which may run, and what each would pay."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
-
-import numpy as np
+from typing import NamedTuple
 
 from wantads.auction import pacing
 from wantads.auction.campaigns import HOUSE, Campaign, Delivery
 from wantads.auction.publisher_rules import PublisherRules
-from wantads.core.arrays import Array, Rows
+from wantads.auction.refusals import CampaignRefusal
 from wantads.core.settings import Settings
-from wantads.core.times import day_at
-from wantads.matching.index.catalog import Catalog
-from wantads.recommending.click_probability import ClickProbability
-from wantads.recommending.serving_model import ServingModel
-
-_LITTLE_SEEN = 1000  # views; at the usual click rates, fewer say nothing about an ad
-
-
-@dataclass(frozen=True)
-class AlignedModel:
-    """A trained model, lined up with a catalog's rows."""
-
-    model: ServingModel | None
-    rows: Rows  # the catalog's for each of the model's ads, and last a -1 for -1
-    biases: Array
-    little_seen: Array
-
-    @classmethod
-    def of(cls, model: ServingModel | None, catalog: Catalog) -> Self:
-        size = len(catalog.servable)
-        biases, views, rows = np.zeros(size + 1), np.zeros(size + 1), np.full(1, -1)
-        if model:
-            seen = catalog.servable_rows(model.odds.ads)
-            biases[seen], views[seen] = model.odds.biases, model.odds.views
-            rows = np.append(catalog.servable_rows(model.ads), -1)
-        return cls(model, rows, biases, views < _LITTLE_SEEN)
+from wantads.core.times import Day, day_at
 
 
 class Offer(NamedTuple):
+    """A campaign's standing in the market."""
+
     campaign: Campaign
-    refusal: str | None
-    per_view: float  # revenue
-    per_click: float
-    competes: bool  # a campaign that was sold just its share or its goal takes no other slot
-    conditional: bool  # on the page or the viewer
+    refusal: CampaignRefusal | None
+    per_view: int = 0  # revenue, in millionths
+    per_click: int = 0
+    # Whether it may take a slot by relevance now. One that was sold a fixed amount may not.
+    competes: bool = False
 
 
 @dataclass(frozen=True)
 class Market:
-    catalog: Catalog
-    learned: AlignedModel
-    campaigns: Mapping[str, Campaign]
-    deliveries: Mapping[str, Delivery]
-    rules: PublisherRules
-    settings: Settings
-    stopped: frozenset[str]  # ads that were stopped after the catalog was made
-    now: int
-    _offers: dict[int, Offer] = field(default_factory=dict, init=False)
+    """All that a decision depends on apart from the request and the ads. The default is empty."""
+
+    campaigns: Mapping[str, Campaign] = field(default_factory=dict)
+    rules: PublisherRules = field(default_factory=PublisherRules)
+    deliveries: Mapping[str, Delivery] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
+    now: int = 0
+    campaigns_with_ads: Sequence[str] = ()
+    stopped_ads: Mapping[str, str] = field(default_factory=dict)  # too recent for the catalog
+    _offers: dict[str, Offer] = field(default_factory=dict, init=False)
 
     @cached_property
-    def odds(self) -> ClickProbability:
-        model = self.learned.model
-        served = model is not None and len(model.odds.views)
-        return model.odds if model and served else ClickProbability.prior(self.settings.click_prior)
+    def day(self) -> Day:
+        """The current day in the site's time zone."""
+        return day_at(self.now, self.settings.time_zone)
 
-    def offer(self, code: int) -> Offer:
-        """`code` is a campaign's position in the catalog."""
-        if code not in self._offers:
-            self._offers[code] = self._offer(self.catalog.campaign_ids[code])
-        return self._offers[code]
+    def offer(self, campaign_id: str) -> Offer:
+        """Return a campaign's offer. The empty id stands for the ads that name no campaign."""
+        if campaign_id not in self._offers:
+            self._offers[campaign_id] = self._make_offer(campaign_id)
+        return self._offers[campaign_id]
+
+    def delivery(self, campaign_id: str) -> Delivery:
+        """Return what a campaign has had so far."""
+        return self.deliveries.get(campaign_id, Delivery())
 
     @cached_property
-    def shares(self) -> list[tuple[int, float]]:
-        return [(code, c.share) for code, c in self._running if c.share]
+    def shares(self) -> dict[str, float]:
+        """The running campaigns that were sold a share of the slots, with that share."""
+        return {campaign.id: campaign.share for campaign in self._running if campaign.share}
 
     @cached_property
-    def goals(self) -> list[int]:
-        """The campaigns that are behind their view goal, the furthest first."""
-        lags = [
-            (-pacing.lag(c, self.deliveries.get(c.id, Delivery()), self.now), code)
-            for code, c in self._running
-            if c.view_goal and not c.share
+    def behind_goal(self) -> list[str]:
+        """The running campaigns that are behind their view goal, the furthest behind first."""
+        lags = {
+            campaign.id: pacing.goal_lag(campaign, self.delivery(campaign.id), self.now)
+            for campaign in self._running
+            if campaign.view_goal and not campaign.share
+        }
+        return sorted(lags, key=lambda campaign_id: -lags[campaign_id])
+
+    @cached_property
+    def house_campaigns(self) -> list[str]:
+        """The running campaigns whose ads may fill a slot to which nothing is relevant."""
+        return [c.id for c in self._running if c.is_house and not c.promised]
+
+    @cached_property
+    def _running(self) -> list[Campaign]:
+        """The running campaigns that can take a slot without being relevant."""
+        campaigns = (self.campaigns.get(key, HOUSE) for key in self.campaigns_with_ads)
+        return [
+            campaign
+            for key, campaign in zip(self.campaigns_with_ads, campaigns, strict=True)
+            if (campaign.promised or campaign.is_house) and not self.offer(key).refusal
         ]
-        return [code for _, code in sorted(lags)]
 
-    @cached_property
-    def house(self) -> list[int]:
-        return [code for code, c in self._running if c.pricing == "house" and not c.promised]
-
-    @cached_property
-    def _running(self) -> list[tuple[int, Campaign]]:
-        """Those that can take a slot without being relevant."""
-        found = []
-        for code, key in enumerate(self.catalog.campaign_ids):
-            campaign = self.campaigns.get(key, HOUSE)
-            if (campaign.promised or campaign.pricing == "house") and not self.offer(code).refusal:
-                found.append((code, campaign))
-        return found
-
-    def _offer(self, key: str) -> Offer:
-        campaign = self.campaigns.get(key) if key else HOUSE
+    def _make_offer(self, campaign_id: str) -> Offer:
+        campaign = self.campaigns.get(campaign_id) if campaign_id else HOUSE
         if campaign is None:
-            return Offer(Campaign(key), "is not in the campaigns table", 0, 0, False, False)
-        day = day_at(self.now, self.settings.time_zone)
+            return Offer(Campaign(campaign_id), CampaignRefusal.UNKNOWN_CAMPAIGN)
+        refusal = pacing.refusal(campaign, self.delivery(campaign_id), self.now, self.day)
         return Offer(
             campaign,
-            pacing.refusal(campaign, self.deliveries.get(key, Delivery()), self.now, day),
-            campaign.unit_price * (campaign.pricing == "cpm"),
-            campaign.unit_price * (campaign.pricing == "cpc"),
-            campaign.pricing in ("cpc", "cpm") or not campaign.promised,
-            bool(campaign.authors or campaign.tags or campaign.frequency_cap),
+            refusal,
+            per_view=campaign.unit_price if campaign.pricing == "cpm" else 0,
+            per_click=campaign.unit_price if campaign.pricing == "cpc" else 0,
+            competes=not refusal and (campaign.pricing in ("cpc", "cpm") or not campaign.promised),
         )

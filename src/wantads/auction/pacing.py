@@ -1,6 +1,7 @@
 """Whether a campaign may run just now, and whether it will deliver what was sold."""
 
 from wantads.auction.campaigns import Campaign, Delivery
+from wantads.auction.refusals import CampaignRefusal
 from wantads.core.times import DAY, Day
 
 # The pace aims to finish a little early, since traffic may be thin in the last hours.
@@ -10,53 +11,58 @@ _VIEWS_TO_TELL = 200
 
 
 def due_share(start: int, end: int, now: int) -> float:
-    """How much of an even delivery is due by now."""
+    """Return the part of an even delivery from `start` to `end` that is due by `now`."""
     return min(max((now - start) / max(_FINISH * (end - start), 1), 0.0), 1.0)
 
 
-def refusal(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> str | None:
-    """Advisory, since other workers spend too. The ledger has the last word on a budget."""
-    if campaign.status != "active":
-        return f"is {campaign.status}"
+def refusal(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> CampaignRefusal | None:
+    """Return why a campaign may not run `now`, or None if it may.
+
+    This is advisory, since other workers spend too. The ledger has the last word on a budget.
+    """
+    if campaign.status == "paused":
+        return CampaignRefusal.CAMPAIGN_PAUSED
+    if campaign.status == "retired":
+        return CampaignRefusal.CAMPAIGN_RETIRED
     if not campaign.pricing:
-        return "has a price, but no pricing (cpc, cpm or flat)"
+        return CampaignRefusal.NO_PRICING
     if now < campaign.start:
-        return "has not started"
+        return CampaignRefusal.NOT_STARTED
     if campaign.end is not None and now >= campaign.end:
-        return "has ended"
+        return CampaignRefusal.ENDED
     if campaign.view_goal and delivery.views >= campaign.view_goal:
-        return "has reached its view goal"
-    if campaign.view_goal and lag(campaign, delivery, now) < 0:
-        return "is ahead of the even pace to its view goal"
-    return _over_budget(campaign, delivery, now, day) if campaign.unit_price else None
+        return CampaignRefusal.GOAL_REACHED
+    if campaign.view_goal and goal_lag(campaign, delivery, now) < 0:
+        return CampaignRefusal.AHEAD_OF_GOAL
+    return _budget_refusal(campaign, delivery, now, day) if campaign.unit_price else None
 
 
-def _over_budget(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> str | None:
+def _budget_refusal(
+    campaign: Campaign, delivery: Delivery, now: int, day: Day
+) -> CampaignRefusal | None:
     budget, daily, end = campaign.budget, campaign.daily_budget, campaign.end
+    if budget and not delivery.spend and budget < campaign.unit_price:
+        return CampaignRefusal.BUDGET_BELOW_PRICE
     if budget is not None and delivery.spend + campaign.unit_price > budget:
-        return (
-            "has spent its budget"
-            if delivery.spend or not budget
-            else "has a budget below its price"
-        )
+        return CampaignRefusal.BUDGET_SPENT
     if daily is not None and delivery.spend_today + campaign.unit_price > daily:
-        return "has spent today's budget"
+        return CampaignRefusal.DAILY_BUDGET_SPENT
     if budget and end is not None and delivery.spend > budget * due_share(campaign.start, end, now):
-        return "is ahead of the even pace of its budget"
-    hours = max(day.start, campaign.start), day.end if end is None else min(day.end, end)
-    if daily and delivery.spend_today > daily * due_share(*hours, now):
-        return "is ahead of the even pace of today's budget"
+        return CampaignRefusal.AHEAD_OF_BUDGET
+    due_today = due_share(max(day.start, campaign.start), min(day.end, end or day.end), now)
+    if daily and delivery.spend_today > daily * due_today:
+        return CampaignRefusal.AHEAD_OF_DAILY_BUDGET
     return None
 
 
-def lag(campaign: Campaign, delivery: Delivery, now: int) -> float:
-    """The part of its view goal by which a campaign is behind. With no end, all of it is due."""
+def goal_lag(campaign: Campaign, delivery: Delivery, now: int) -> float:
+    """Return the part of its view goal by which a campaign is behind. With no end, all is due."""
     due = 1.0 if campaign.end is None else due_share(campaign.start, campaign.end, now)
     return due - delivery.views / (campaign.view_goal or 1)
 
 
 def fee_due(campaign: Campaign, views: int, now: int) -> int:
-    """A flat fee is earned by the view, else by the hour, so that it spreads over pages."""
+    """Return how much of a flat fee is earned: by `views` if there is a goal, or else by time."""
     if campaign.view_goal:
         return campaign.price * min(views, campaign.view_goal) // campaign.view_goal
     if campaign.end is not None:
@@ -67,7 +73,10 @@ def fee_due(campaign: Campaign, views: int, now: int) -> int:
 def risk(
     campaign: Campaign, delivery: Delivery, now: int, ads: int, recent_views: tuple[int, int]
 ) -> str | None:
-    """Why a campaign will under-deliver. `recent_views` are its own, and the whole site's."""
+    """Return why a campaign with so many `ads` will fall short, or None if it is on course.
+
+    `recent_views` are its own and the whole site's.
+    """
     goal, end = campaign.view_goal, campaign.end
     if campaign.status != "active" or (end is not None and now >= end):
         return None

@@ -1,89 +1,123 @@
-"""Chooses ads for pages, by any method, under the rules that bind them all."""
+"""`match`: a page's most relevant ads, under the same eligibility rules as a decision."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from wantads.auction.page_context import NOTES
-from wantads.matching.candidates import Matches, Ranking, choose
-from wantads.matching.default.default_ranker import best_attempts
+from wantads.auction.ad_request import AdRequest
+from wantads.auction.eligibility import MATCH_RULES, Eligibility
+from wantads.auction.market import Market
+from wantads.auction.page_context import PageContext, ResolvedPage, page_context
+from wantads.matching.candidates import Candidate, MatchedAd, Matches
+from wantads.matching.index.ad_columns import Ad
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.match_options import MatchOptions
-from wantads.matching.methods import Resources
-from wantads.matching.paper.cascade import bcca, pca
-from wantads.matching.paper.thesauri import thesauri_for
+from wantads.matching.methods import METHODS
+from wantads.matching.page_features import extract_features
 from wantads.matching.profiles import Profile, stated_profile
-from wantads.matching.word_ranking import rank_by_words, terms_of_unread
-from wantads.reading.page_reader import ReadPage
-from wantads.reading.paper.svm_classifiers import load_classifiers
+from wantads.matching.ranker import Ranker, Ranking, Resources, rankings_for
+from wantads.reading.page_reader import _unread
 from wantads.reading.readers import read_in_batches
+from wantads.text.languages import ENGLISH, checked_languages
 from wantads.text.page import PlainPage
 
-Attempts = Callable[[Sequence[ReadPage], Sequence[Profile]], Iterable[list[Ranking]]]
+_SEARCH_SIZES = (40, 300, 2500)  # the next is tried when the rules refuse too many ads
 
 
 @dataclass(frozen=True)
-class Engine:
+class PageMatcher:
+    """Matches pages with an `inventory`. A site also gives its `market` and authors' profiles."""
+
     inventory: Inventory
     resources: Resources
+    market: Market = field(default_factory=Market)
     profile_of: Callable[[str], Profile] = lambda author: Profile()
 
-    def match(self, pages: Iterable[PlainPage], options: MatchOptions) -> Iterator[Matches]:
-        attempts = self.method(options)
-        stated = None
-        if profile := options.profile:
-            stated = stated_profile(profile if isinstance(profile, str) else ", ".join(profile))
-        for batch in read_in_batches(pages, options.allow_languages):
-            profiles = [
-                stated or (self.profile_of(page.page.author) if page.page.author else Profile())
-                for page in batch
-            ]
-            yield from self.match_read(batch, profiles, attempts, options.top)
+    def read(self, pages: Iterable[PlainPage], options: MatchOptions) -> Iterator[ResolvedPage]:
+        """Read pages that are not a site's posts, as far as the method in `options` needs."""
+        encoder = None if METHODS[options.method].from_paper else self.resources.encoder
+        for batch in read_in_batches(pages, ()):
+            for read, features in zip(batch, extract_features(batch, encoder), strict=True):
+                yield ResolvedPage(read.page, features)
 
-    def method(self, options: MatchOptions) -> Attempts:
-        if options.method == "best":
-            return partial(best_attempts, encoder=self.resources.encoder)
-        thesauri = thesauri_for(options, self.resources)
-        if options.method == "pca":
-            return lambda pages, _: ([pca(_sentences(page), thesauri)] for page in pages)
-        svms = load_classifiers(Path(options.classifiers) if options.classifiers else None)
-        return lambda pages, profiles: (
-            [bcca(_sentences(page), profile, svms, thesauri)]
-            for page, profile in zip(pages, profiles, strict=True)
+    def match(self, pages: Iterable[ResolvedPage], options: MatchOptions) -> Iterator[Matches]:
+        """Yield the best ads for each page."""
+        ranker = METHODS[options.method].load(self.resources, options)
+        languages = checked_languages(options.allow_languages)
+        stated = None
+        if interests := options.profile:
+            stated = stated_profile(
+                interests if isinstance(interests, str) else ", ".join(interests)
+            )
+        for page in pages:
+            author = page.page.author
+            profile = stated or (self.profile_of(author) if author else Profile())
+            yield self.match_page(page, profile, ranker, languages, options.top)
+
+    def match_page(
+        self,
+        resolved: ResolvedPage,
+        profile: Profile,
+        ranker: Ranker,
+        languages: Collection[str],
+        top: int,
+    ) -> Matches:
+        """Return the `top` eligible ads from the first of the `ranker`'s rankings that has any."""
+        page, features = resolved.page, resolved.features
+        if page.error or features is None:
+            return Matches(page.id, sensitive=True, read=False, error=page.error)
+        context = page_context(resolved, languages, self.inventory)
+        rankings = []
+        if not context.held_back or self.inventory.sensitive_ok.any():
+            rankings = rankings_for(features, profile, ranker)
+        level = rankings[0].level if rankings else features.level
+        ads: list[MatchedAd] = []
+        for ranking in rankings:
+            if ads := self._eligible_ads(ranking, context, top):
+                level = ranking.level
+                break
+        note = context.held_back.value if context.held_back else None
+        if features.language != ENGLISH and not resolved.override:
+            note = _unread(page, features.language, not context.held_back).note
+        return Matches(
+            page.id,
+            level,
+            tuple(ads),
+            sensitive=bool(context.held_back),
+            language=features.language,
+            read=features.language == ENGLISH,
+            note=note,
         )
 
-    def match_read(
-        self, pages: Sequence[ReadPage], profiles: Sequence[Profile], method: Attempts, top: int
-    ) -> Iterator[Matches]:
+    def _eligible_ads(self, ranking: Ranking, page: PageContext, top: int) -> list[MatchedAd]:
         inventory = self.inventory
-        # A page that is empty, or may show no ad, isn't worth embedding.
-        open_to_ads = [
-            bool(page.scores or not page.reading.read)
-            and (not page.reading.sensitive or inventory.sensitive_ok.any())
-            for page in pages
-        ]
-        ranked = [i for i, page in enumerate(pages) if page.reading.read and open_to_ads[i]]
-        found = method([pages[i] for i in ranked], [profiles[i] for i in ranked])
-        attempts = dict(zip(ranked, found, strict=True))
-        for i, page in enumerate(pages):
-            if open_to_ads[i] and not page.reading.read and not page.reading.error:
-                terms = terms_of_unread(page.text, page.reading.language)
-                attempts[i] = [("page", partial(rank_by_words, terms, "page"))]
-            yield self._first_fit(page, attempts.get(i, []), top)
-
-    def _first_fit(self, page: ReadPage, attempts: list[Ranking], top: int) -> Matches:
-        reading, inventory = page.reading, self.inventory
-        allowed = inventory.sensitive_ok if reading.sensitive else inventory.live
-        level, ads = attempts[0][0] if attempts else reading.level, []
-        for attempt_level, rank in attempts:
-            if ads := choose(partial(rank, inventory, allowed), inventory, page.text, top):
-                level = attempt_level
+        allowed = inventory.sensitive_ok if page.held_back else inventory.live
+        for size in _SEARCH_SIZES:
+            eligibility = Eligibility(AdRequest(page), self.market, MATCH_RULES)
+            ads = []
+            refused = 0
+            for candidate in ranking.search(inventory, allowed, max(size, 2 * top)):
+                creative = inventory.creative(candidate.row)
+                if eligibility.refusal(creative):
+                    refused += 1
+                    continue
+                eligibility.shown.append(creative)
+                ads.append(_matched_ad(creative.ad, candidate))
+                if len(ads) == top:
+                    return ads
+            if refused < size // 2:
                 break
-        note = reading.note or (NOTES["sensitive"] if reading.sensitive and reading.read else None)
-        verdicts = reading.sensitive, reading.language, reading.read
-        return Matches(reading.id, level, tuple(ads), *verdicts, note, reading.error)
+        return ads
 
 
-def _sentences(page: ReadPage) -> list[str]:
-    return [sentence.text for sentence in page.reading.sentences]
+def _matched_ad(ad: Ad, candidate: Candidate) -> MatchedAd:
+    return MatchedAd(
+        id=ad.id,
+        title=ad.title,
+        score=round(candidate.score, 4),
+        why=f"{candidate.level}: {candidate.describe()}",
+        level=candidate.level,
+        target=candidate.target,
+        sentence=candidate.sentence,
+        description=ad.description,
+        url=ad.url or None,
+    )

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from wantads.auction.campaigns import Campaign
 from wantads.core.errors import InputError
+
+if TYPE_CHECKING:
+    from wantads.matching.index.ad_columns import Ad
 
 MOST_PICKS = 3  # as on the click paper's site (section II)
 
 
 class Block(NamedTuple):
+    """Keeps some ads off some pages."""
+
     scope: str  # site, author or post
     place: str  # the author's or the post's id
     kind: str  # ad, campaign, advertiser, category, or all
@@ -18,6 +23,13 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, author: str | None = None, post: str | None = None, **what: str | None) -> Self:
+        """Return the block of `what` (one kind and its value) on an `author`'s pages or a `post`.
+
+        With no place it covers the whole site, and with no `what` every ad.
+
+        Raises:
+            InputError: A name is empty, or there are two places, two kinds, or neither.
+        """
         if any(value is not None and not value.strip() for value in (author, post, *what.values())):
             raise InputError("A block has an empty name. Fill it in, or leave it out.")
         named = [(kind, value.strip()) for kind, value in what.items() if value]
@@ -26,49 +38,56 @@ class Block(NamedTuple):
                 "Name what to block (one ad, campaign, advertiser or category), where (one author "
                 "or post), or both."
             )
-        scope = "author" if author else "post" if post else "site"
         kind, value = named[0] if named else ("all", "")
-        folded = value.casefold() if kind in ("advertiser", "category") else value
-        return cls(scope, author or post or "", kind, folded)
+        if kind in ("advertiser", "category"):
+            value = value.casefold()
+        if author:
+            return cls("author", author, kind, value)
+        return cls("post" if post else "site", post or "", kind, value)
 
     def __str__(self) -> str:
         what = "every ad" if self.kind == "all" else f"the {self.kind} {self.value!r}"
-        where = {"author": "the pages of", "post": "the post"}.get(self.scope)
-        return f"{what} on {f'{where} {self.place!r}' if where else 'the whole site'}"
+        where = {"author": f"the pages of {self.place!r}", "post": f"the post {self.place!r}"}
+        return f"{what} on {where.get(self.scope, 'the whole site')}"
 
 
 @dataclass(frozen=True)
 class PublisherRules:
+    """The picks by author, and the blocks by scope and place and then by kind and value."""
+
     picks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     blocks: Mapping[tuple[str, str], dict[tuple[str, str], Block]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, picks: Iterable[Sequence[str]], blocks: Iterable[Block]) -> Self:
+        """Index `picks`, which are pairs of an author and an ad, and `blocks`."""
         by_author: dict[str, list[str]] = {}
         for author, ad in picks:
             by_author.setdefault(author, []).append(ad)
         by_place: dict[tuple[str, str], dict[tuple[str, str], Block]] = {}
         for block in blocks:
-            by_place.setdefault(block[:2], {})[block[2:]] = block
+            by_place.setdefault((block.scope, block.place), {})[block.kind, block.value] = block
         return cls(by_author, by_place)
 
-    def block_on(
-        self, post: str, author: str, ad: str, category: str, campaign: Campaign
-    ) -> Block | None:
-        """A blocked category covers what lies beneath it, as "Drinks" does "Drinks > Wine"."""
-        path = category.casefold()
-        traits = [
-            ("all", ""),
-            ("ad", ad),
-            ("campaign", campaign.id),
-            ("advertiser", campaign.advertiser.casefold()),
-            ("category", path),
-            *(("category", part.strip()) for part in path.replace(",", ">").split(">")),
-            *(("category", path[:i].strip()) for i, mark in enumerate(path) if mark == ">"),
-        ]
+    def block_on(self, post: str, author: str, ad: "Ad", campaign: Campaign) -> Block | None:
+        """Return a block that keeps an `ad` of this `campaign` off an `author`'s `post`."""
         for place in (("site", ""), ("author", author), ("post", post)):
-            if blocked := self.blocks.get(place):
-                for trait in traits:
-                    if trait in blocked:
-                        return blocked[trait]
+            if blocks := self.blocks.get(place):
+                for name in _blockable_names(ad, campaign):
+                    if name in blocks:
+                        return blocks[name]
         return None
+
+
+def _blockable_names(ad: "Ad", campaign: Campaign) -> list[tuple[str, str]]:
+    """A blocked category covers what lies beneath it, as "Drinks" covers "Drinks > Wine"."""
+    path = ad.category.casefold()
+    return [
+        ("all", ""),
+        ("ad", ad.id),
+        ("campaign", campaign.id),
+        ("advertiser", campaign.advertiser.casefold()),
+        ("category", path),
+        *(("category", part.strip()) for part in path.replace(",", ">").split(">")),
+        *(("category", path[:end].strip()) for end, mark in enumerate(path) if mark == ">"),
+    ]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
-from wantads.auction.page_matching import Engine
+from wantads.auction.page_context import ResolvedPage
+from wantads.auction.page_matching import PageMatcher
 from wantads.core.arrays import Array, Mask
 from wantads.core.parallel import progress
 from wantads.evaluation import baselines, plots
@@ -15,12 +15,13 @@ from wantads.evaluation.judged_pages import Judged, Judgments
 from wantads.evaluation.measures import bootstrap_mean
 from wantads.evaluation.report import Report, Row, Section
 from wantads.matching.match_options import MatchOptions
+from wantads.matching.methods import DEFAULT, METHODS, PAPER_METHODS
 from wantads.matching.profiles import stated_profile
-from wantads.reading.page_reader import ReadPage
-from wantads.reading.readers import read_in_batches
+from wantads.text.languages import checked_languages
+from wantads.text.page import whole_text
 
+_PAPER_NAMES = [method.name for method in PAPER_METHODS]
 MEASURES = ("welcome", "first_welcome", "ruled_out", "any_ad")
-_PAPERS = ("bcca", "pca")
 _TABLE_3 = (
     "Welcome is the share of the top {top} places that hold an ad which the author would welcome; "
     "an empty place is a miss. It stands for the paper's click-through rate, and covers the pages "
@@ -35,26 +36,29 @@ _ABLATION = (
 
 @dataclass(frozen=True)
 class _Run:
-    engine: Engine
+    matcher: PageMatcher
     judgments: Judgments
-    pages: list[ReadPage]
+    pages: list[ResolvedPage]
     options: MatchOptions
 
-    def method(self, options: MatchOptions, guard: bool = True) -> dict[str, Array]:
-        pages = self.pages
-        if not guard:
-            pages = [
-                replace(page, reading=replace(page.reading, sensitive=False)) for page in pages
-            ]
-        profiles = [stated_profile(judged.profile) for judged in self.judgments.pages]
-        found = self.engine.match_read(pages, profiles, self.engine.method(options), options.top)
-        return self.measured([[ad.id for ad in matches.ads] for matches in found])
+    def method(self, name: str, options: MatchOptions, guard: bool = True) -> dict[str, Array]:
+        """Measure a method. Without the `guard`, every page is treated as overridden to safe."""
+        ranker = METHODS[name].load(self.matcher.resources, options)
+        languages = checked_languages(options.allow_languages)
+        shown = []
+        for judged, page in zip(self.judgments.pages, self.pages, strict=True):
+            page = page if guard else page._replace(override=False)
+            profile = stated_profile(judged.profile)
+            matches = self.matcher.match_page(page, profile, ranker, languages, options.top)
+            shown.append([ad.id for ad in matches.ads])
+        return self.measure(shown)
 
     def baseline(self, rows: Sequence[Array]) -> dict[str, Array]:
-        return self.measured([[self.engine.inventory[row].id for row in each] for each in rows])
+        """Measure a baseline from the rows that it chose for each page."""
+        return self.measure([[self.matcher.inventory[row].id for row in each] for each in rows])
 
-    def measured(self, shown: list[list[str]]) -> dict[str, Array]:
-        """Each measure by page, NaN where it doesn't apply."""
+    def measure(self, shown: list[list[str]]) -> dict[str, Array]:
+        """Return each of `MEASURES` by page, with NaN where it doesn't apply."""
         by_page = []
         for judged, ids in zip(self.judgments.pages, shown, strict=True):
             names = [self.judgments.names[key] for key in ids]
@@ -71,16 +75,18 @@ class _Run:
         return dict(zip(MEASURES, np.array(by_page, float).T, strict=True))
 
 
-def evaluate_matching(engine: Engine, judgments: Judgments, options: MatchOptions) -> Report:
-    """`options` give the top and the paper's settings; their method is ignored."""
-    batches = read_in_batches((judged.page for judged in judgments.pages), options.allow_languages)
-    run = _Run(engine, judgments, list(chain.from_iterable(batches)), options)
-    texts, inventory = [page.text for page in run.pages], engine.inventory
-    results = {"best": run.method(MatchOptions(options.top))}
-    results |= {name: run.method(replace(options, method=name)) for name in _PAPERS}  # type: ignore[arg-type]
+def evaluate_matching(matcher: PageMatcher, judgments: Judgments, options: MatchOptions) -> Report:
+    """Compare every method and two baselines on judged pages.
+
+    The `options` give the number of ads and the paper's settings. Their method is ignored.
+    """
+    pages = list(matcher.read((judged.page for judged in judgments.pages), MatchOptions()))
+    run = _Run(matcher, judgments, pages, options)
+    texts, inventory = [whole_text(page.page) for page in pages], matcher.inventory
+    results = {name: run.method(name, options) for name in METHODS}
     results["bm25"] = run.baseline(baselines.bm25(texts, inventory, options.top))
     results["encoder"] = run.baseline(
-        baselines.cosine(texts, inventory, options.top, engine.resources.encoder)
+        baselines.cosine(texts, inventory, options.top, matcher.resources.encoder)
     )
     groups = dict(_groups(judgments.pages))
     table = [
@@ -112,16 +118,15 @@ def _groups(pages: list[Judged]) -> Iterator[tuple[str, Mask]]:
 
 
 def _ablation(run: _Run, chosen: Mask) -> Iterator[Row]:
-    every = run.options.expansions
-    choices: dict[str, list[str]] = (
-        {"none": []} | {name: [name] for name in every} | ({"all": every} if every[1:] else {})
-    )
-    with progress("Ablating", 2 * len(choices)) as advance:
-        for method in _PAPERS:
+    every = run.options.expansions()
+    choices: dict[str, list[str]] = {"none": []} | {name: [name] for name in every}
+    if len(every) > 1:
+        choices["all"] = every
+    with progress("Ablating", len(PAPER_METHODS) * len(choices)) as advance:
+        for method in _PAPER_NAMES:
             welcome: dict[str, Array] = {}
             for name, expand in choices.items():
-                options = replace(run.options, method=method, expand=expand)  # type: ignore[arg-type]
-                measured = run.method(options, guard=False)
+                measured = run.method(method, replace(run.options, expand=expand), guard=False)
                 welcome[name] = measured["welcome"][chosen]
                 yield {
                     "method": method,
@@ -134,7 +139,7 @@ def _ablation(run: _Run, chosen: Mask) -> Iterator[Row]:
 
 
 def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> Iterator[str]:
-    def compared(first: str, second: str, group: str) -> Iterator[str]:
+    def compare(first: str, second: str, group: str) -> Iterator[str]:
         a, b = (results[name]["welcome"][groups[group]] for name in (first, second))
         if lead := bootstrap_mean(a - b):
             yield (
@@ -143,12 +148,12 @@ def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> I
                 f"the difference is {lead.low:+.1%} to {lead.high:+.1%})."
             )
 
-    others = [name for name in results if name != "best"]
+    others = [name for name in results if name != DEFAULT.name]
     runner_up = max(others, key=lambda name: np.nansum(results[name]["welcome"][groups["all"]]))
-    yield from compared("best", runner_up, "all")
+    yield from compare(DEFAULT.name, runner_up, "all")
     for group in ("all", "intention", "positive", "ruled-out set"):
         if group in groups:
-            yield from compared("bcca", "pca", group)
+            yield from compare(_PAPER_NAMES[0], _PAPER_NAMES[1], group)
 
 
 def _plot(rows: list[Row]) -> str:
@@ -165,6 +170,6 @@ def _plot_ablation(rows: list[Row]) -> str:
     return plots.bars(
         {
             f"welcome, {m}": {r["expansion"]: r["welcome"] for r in rows if r["method"] == m}
-            for m in _PAPERS
+            for m in _PAPER_NAMES
         }
     )

@@ -1,1 +1,1 @@
-"""Scores ads against a page that has been read."""
+"""Ranks ads for a page that has been read."""

@@ -1,20 +1,10 @@
-"""What every matching method returns, and the rules that bind them all."""
+"""An ad that a method finds relevant to a page, and the results that `match` returns."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from wantads.core.arrays import Floats, Mask
-from wantads.matching.index.ad_columns import Ad
-from wantads.matching.index.inventory import Inventory
-from wantads.matching.keywords import keyword_in, phrase_form
 from wantads.reading.readings import Level
-from wantads.text.tokenizer import words
 
-NEAR_DUPLICATE = 0.88  # cosine
-_SHORTLISTS = (40, 300, 2500)
 _VERBS: dict[Level, str] = {
     "intention": "the author wants",
     "sentiment": "the author likes",
@@ -24,19 +14,34 @@ _VERBS: dict[Level, str] = {
 
 
 class Candidate(NamedTuple):
+    """A relevant ad, by its row in the inventory, with the words that made it relevant."""
+
     row: int
     score: float
     level: Level
     target: str | None = None
     sentence: str | None = None
 
-
-# A level, and its ranking of the allowed ads for a given size of shortlist.
-Ranking = tuple[Level, Callable[[Inventory, Mask, int], Iterable[Candidate]]]
+    def describe(self) -> str:
+        """Return the reason as a clause, such as ``the author wants "a tent"``."""
+        if self.target:
+            reason = f'{_VERBS[self.level]} "{self.target}"'
+        elif self.level == "profile":
+            reason = "it suits the author's profile"
+        else:
+            reason = "it is close to the page's topic"
+        return f'{reason} ("{self.sentence}")' if self.sentence else reason
 
 
 @dataclass(frozen=True)
 class MatchedAd:
+    """An ad that suits a page.
+
+    Attributes:
+        score: Orders the ads of one page. It is not a click probability.
+        why: The reason in words. `level`, `target` and `sentence` are its parts.
+    """
+
     id: str
     title: str
     score: float
@@ -50,6 +55,15 @@ class MatchedAd:
 
 @dataclass(frozen=True)
 class Matches:
+    """The ads for one page, best first.
+
+    Attributes:
+        level: What the ads were chosen from: an intention, a sentiment, the profile or the page.
+        sensitive: Whether the page is held back, and so gets only ads marked sensitive_ok.
+        read: False for a page that has an `error`, or is in a `language` other than English.
+        note: Why the page is held back or was not read.
+    """
+
     id: str
     level: Level = "page"
     ads: tuple[MatchedAd, ...] = ()
@@ -60,55 +74,5 @@ class Matches:
     error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as ``wantads match --json`` prints it."""
         return asdict(self)
-
-
-def choose(
-    rank: Callable[[int], Iterable[Candidate]], inventory: Inventory, page_text: str, top: int
-) -> list[MatchedAd]:
-    """The best `top` that `rank` offers, without vetoed ads and near-duplicates.
-
-    `rank` is given the size of shortlist to consider, which grows when too many drop out.
-    """
-    form = phrase_form(page_text)
-    for size in _SHORTLISTS:
-        chosen: list[MatchedAd] = []
-        vectors: list[Floats] = []
-        titles: set[str] = set()
-        dropped = 0
-        for choice in rank(max(size, 2 * top)):
-            ad, [vector] = inventory[choice.row], inventory.vectors(np.array([choice.row]))
-            title = " ".join(words(ad.title))
-            repeats = title in titles or any(vector @ other >= NEAR_DUPLICATE for other in vectors)
-            if repeats or keyword_in(ad.negative_keywords, form):
-                dropped += 1
-                continue
-            chosen.append(_matched(ad, choice))
-            vectors.append(vector)
-            titles.add(title)
-            if len(chosen) == top:
-                return chosen
-        if dropped < size // 2:
-            break
-    return chosen
-
-
-def describe_match(choice: Candidate) -> str:
-    _, _, level, target, sentence = choice
-    why = f'{_VERBS[level]} "{target}"' if target else "close to the page's topic"
-    return why + (f' ("{sentence}")' if sentence else "")
-
-
-def _matched(ad: Ad, choice: Candidate) -> MatchedAd:
-    _, score, level, target, sentence = choice
-    return MatchedAd(
-        ad.id,
-        ad.title,
-        round(score, 4),
-        f"{level}: {describe_match(choice)}",
-        level,
-        target,
-        sentence,
-        ad.description,
-        ad.url or None,
-    )

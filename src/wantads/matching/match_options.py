@@ -1,14 +1,15 @@
-"""How to match. Kept free of heavy imports, as the command line's help is built from it."""
+"""The options of `match`. The command line's help is built from them, so imports are light."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, TypedDict, get_args
+from dataclasses import dataclass, fields
+from typing import TypedDict
 
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike
+from wantads.core.remedies import Remedy
+from wantads.matching.methods import DEFAULT, METHODS, PAPER_METHODS
+from wantads.matching.paper.paper_options import PaperOptions
 
-Method = Literal["best", "bcca", "pca"]
-EXPANSIONS = ("wordnet", "encyclopedia", "cooccurrence")
 MOST_ADS = 1000
 
 
@@ -16,7 +17,7 @@ class MatchArguments(TypedDict, total=False):
     """`MatchOptions` as keyword arguments."""
 
     top: int
-    method: Method
+    method: str
     profile: str | Iterable[str] | None
     allow_languages: Iterable[str]
     classifiers: PathLike | None
@@ -25,40 +26,27 @@ class MatchArguments(TypedDict, total=False):
     corpus: PathLike | None
 
 
-@dataclass(frozen=True)
-class MatchOptions:
+@dataclass(frozen=True, kw_only=True)
+class MatchOptions(PaperOptions):
+    """How to match. See `Matcher.match` for each field.
+
+    Raises:
+        InputError: A value is out of range, or does not apply to the method.
+    """
+
     top: int = 5
-    method: Method = "best"
+    method: str = DEFAULT.name
     profile: str | Iterable[str] | None = None
     allow_languages: Iterable[str] = ()
-    # The rest are for the paper's methods.
-    classifiers: PathLike | None = None
-    expand: Iterable[str] | None = None  # by default, every expansion that has its source
-    encyclopedia: PathLike | None = None
-    corpus: PathLike | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.top, int) or not 1 <= self.top <= MOST_ADS:
             raise InputError(f"top is {self.top!r}. Ask for 1 to {MOST_ADS:,} ads.")
-        if self.method not in get_args(Method):
-            raise InputError(f"There is no method {self.method!r}. Choose best, bcca or pca.")
-        for name in ("classifiers", "expand", "encyclopedia", "corpus"):
-            if self.method == "best" and getattr(self, name):
-                raise InputError(f"--{name} is for the paper's methods. Add --method bcca or pca.")
-        if "encyclopedia" in self.expansions and not self.encyclopedia:
-            raise InputError(
-                "Expanding by encyclopedia needs articles. Name them with --encyclopedia."
-            )
-
-    @property
-    def expansions(self) -> list[str]:
-        if self.expand is None:
-            return [name for name in EXPANSIONS if name != "encyclopedia" or self.encyclopedia]
-        typed = ",".join([self.expand] if isinstance(self.expand, str) else self.expand)
-        names = set(typed.lower().replace("-", "").replace(",", " ").split()) - {"none"}
-        if unknown := names - set(EXPANSIONS):
-            raise InputError(
-                f"There is no expansion {min(unknown)!r}. "
-                f"Choose from {', '.join(EXPANSIONS)}, or none."
-            )
-        return [name for name in EXPANSIONS if name in names]
+        if self.method not in METHODS:
+            choices = ", ".join(METHODS)
+            raise InputError(f"There is no method {self.method!r}. Choose from: {choices}.")
+        for option in fields(PaperOptions):
+            if getattr(self, option.name) and not METHODS[self.method].from_paper:
+                cause = f"The option {option.name} is for the paper's methods."
+                raise InputError(cause, Remedy.CHOOSE_METHOD, method=PAPER_METHODS[0].name)
+        self.expansions()  # a mistyped one is refused before any slow work

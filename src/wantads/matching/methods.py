@@ -1,30 +1,37 @@
-"""The matching methods."""
+"""The list of matching methods. To add one, write a `Ranker` and register it here.
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+The command line's help is built from this list, so a method is imported only when it is loaded.
+"""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from wantads.matching.paper.paper_options import PaperOptions
 
 if TYPE_CHECKING:
-    from wantads.text.encoder import Encoder
-
-Value = TypeVar("Value")
+    from wantads.matching.ranker import Ranker, Resources
 
 
-class Cached(Protocol):
-    """Returns the value of a `kind` that is saved under `key`, and builds it if there is none."""
+class Method(NamedTuple):
+    """A way to rank ads for a page."""
 
-    def __call__(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value: ...
+    name: str  # what users type
+    title: str  # what screens show
+    from_paper: bool
+    loader: str  # the function that takes the resources and the options, and returns the ranker
+
+    def load(self, resources: "Resources", options: PaperOptions | None = None) -> "Ranker":
+        """Return the method's ranker. This is slow the first time for the paper's methods."""
+        loader: Callable[[Resources, PaperOptions], Ranker] = resolve_name(self.loader)
+        return loader(resources, options or PaperOptions())
 
 
-class Corpus(NamedTuple):
-    """The texts in which the paper's methods count co-occurring terms."""
-
-    key: str  # changes when the texts do
-    texts: Callable[[], Iterable[str]]
-
-
-class Resources(NamedTuple):
-    """What a method may need besides the ads and the page."""
-
-    encoder: "Encoder"
-    cached: Cached
-    corpus: Corpus
+DEFAULT = Method("best", "Default", False, "wantads.matching.default.default_ranker:load_default")
+PAPER_METHODS = (
+    Method("bcca", "BCCA", True, "wantads.matching.paper.cascade:load_bcca"),
+    Method("pca", "PCA", True, "wantads.matching.paper.cascade:load_pca"),
+)
+METHODS = {method.name: method for method in (DEFAULT, *PAPER_METHODS)}
+RANDOM = "random"  # the baseline of experiments and blind judging, which ranks nothing
+COMPARABLE = (*METHODS, RANDOM)

@@ -1,11 +1,12 @@
-"""From a table of ads to its inventory, reloaded from the cache when the table is unchanged."""
+"""Turns a table of ads into an inventory, which is reloaded from the cache if it is unchanged."""
 
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xxhash import xxh3_128
+from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from wantads.core.errors import InputError
 from wantads.matching.index.ad_columns import Ad, split_by_status
@@ -17,24 +18,29 @@ if TYPE_CHECKING:
     from wantads.tables.table_sources import Source
 
 
-def inventory_of(
-    source: "Source", options: ReadOptions, cache: IndexCache
+def load_inventory(
+    source: "Source", options: ReadOptions, index_cache: IndexCache
 ) -> tuple[Inventory, str]:
-    """The inventory, and a key that stands for its content."""
-    if key := _file_key(source):
-        key += repr(options)
-        base = cache.get(
-            Segment, key, lambda: Segment.of(_running_ads(source, options), cache.embed)
-        )
+    """Return the inventory of a table's active ads, and a key that stands for its content."""
+
+    @cache
+    def active_ads() -> list[Ad]:
+        ads, _ = read_ads(source, options)
+        if not ads:
+            name = source if isinstance(source, str | os.PathLike) else "The ads table"
+            raise InputError(f"{name} has no active ad. Add one, or set its status to active.")
+        return ads
+
+    if file_hash := _hash_file(source):
+        key = f"{file_hash} {options!r}"
     else:
-        ads = _running_ads(source, options)
-        key = digest_of(ads)
-        base = cache.get(Segment, key, lambda: Segment.of(ads, cache.embed))
+        key = xxh3_128_hexdigest(repr(active_ads()).encode())
+    base = index_cache.get(Segment, key, lambda: Segment.of(active_ads(), index_cache.embed))
     return Inventory.of(base), key
 
 
 def read_ads(source: "Source", options: ReadOptions) -> tuple[list[Ad], list[str]]:
-    """The active ads, and the ids of the others."""
+    """Return a table's active ads, and the ids of its other ads."""
     # Imported here, so that reloading an inventory needs no Polars.
     from wantads.tables.table_reader import read_table
     from wantads.tables.table_schemas import ADS
@@ -42,23 +48,8 @@ def read_ads(source: "Source", options: ReadOptions) -> tuple[list[Ad], list[str
     return split_by_status(read_table(source, ADS, options).require_clean().iter_rows(named=True))
 
 
-def digest_of(items: "list[Ad] | list[str]") -> str:
-    digest = xxh3_128()
-    for item in items:
-        digest.update(repr(item).encode())
-    return digest.hexdigest()
-
-
-def _running_ads(source: "Source", options: ReadOptions) -> list[Ad]:
-    running, _ = read_ads(source, options)
-    if not running:
-        name = source if isinstance(source, str | os.PathLike) else "The ads table"
-        raise InputError(f"{name} has no active ad. Add one, or set its status to active.")
-    return running
-
-
-def _file_key(source: object) -> str | None:
-    """None for what isn't a readable, ordinary file: a pipe can be read only once."""
+def _hash_file(source: object) -> str | None:
+    """Return None for anything but a readable, ordinary file: a pipe can be read only once."""
     if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):
         return None
     try:

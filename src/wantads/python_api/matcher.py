@@ -1,4 +1,4 @@
-"""Reading and matching, for those who have no site."""
+"""Reading and matching for those who have no site."""
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,32 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from wantads.auction.page_matching import PageMatcher
 from wantads.core.files import PathLike
+from wantads.matching.candidates import Matches
+from wantads.matching.index.inventory import Inventory
 from wantads.matching.match_options import MatchArguments, MatchOptions
-from wantads.matching.methods import Corpus, Resources
-from wantads.reading.readers import stream_readings
-from wantads.reading.readings import Reading
+from wantads.matching.ranker import Resources
+from wantads.python_api.ad_files import load_inventory, read_ads
+from wantads.store.index_cache import IndexCache, default_cache_folder
 from wantads.tables.page_sources import Pages, checked_pages
 from wantads.tables.read_options import ReadOptions
+from wantads.text.encoder import shared_encoder
 
 if TYPE_CHECKING:
-    from wantads.matching.candidates import Matches
     from wantads.tables.table_sources import Source
-
-
-def read(
-    pages: Pages,
-    *,
-    allow_languages: Iterable[str] = (),
-    method: str = "best",
-    classifiers: PathLike | None = None,
-) -> list[Reading]:
-    """What each page's author wants, likes and has ruled out.
-
-    `pages` is a `Page`, a path (of a file, a folder or a posts table), a dict, a frame, or a list
-    of these. A lone bad page raises `InputError`; among others it only has its `error` set.
-    """
-    return list(stream_readings(checked_pages(pages), allow_languages, method, classifiers))
 
 
 def match(
@@ -40,14 +28,36 @@ def match(
     *,
     encoder: PathLike | None = None,
     **options: Unpack[MatchArguments],
-) -> "list[Matches]":
-    """The best ads for each page. To match again and again, keep a `Matcher`."""
-    checked, prepared = MatchOptions(**options), checked_pages(pages)
-    return list(Matcher(ads, encoder=encoder).engine.match(prepared, checked))
+) -> list[Matches]:
+    """Return the best `ads` for each of the `pages`. To match again and again, keep a `Matcher`.
+
+    The arguments and errors are those of `Matcher` and `Matcher.match`.
+
+    Example:
+        >>> [matches] = wantads.match("ads.csv", wantads.Page("I need a tent."), top=3)
+    """
+    MatchOptions(**options)  # a bad option is refused before the ads are embedded
+    return Matcher(ads, encoder=encoder).match(pages, **options)
 
 
 class Matcher:
-    """An inventory that is embedded once, and can be shared between threads."""
+    """A table of ads that is embedded once. It can be shared between threads.
+
+    Args:
+        ads: A file's path, a list of dicts, or a pandas or Polars frame. Only a title is required.
+        columns: For any of our columns, the name that it has in the table.
+        encoder: A folder with the encoder, in place of its download.
+        cache: The folder for the ads' vectors. By default it is the user's cache folder.
+
+    Raises:
+        InputError: The table can't be read, or has no active ad.
+        ModelError: The encoder can't be loaded.
+
+    Example:
+        >>> matcher = wantads.Matcher("ads.csv")
+        >>> for matches in matcher.match("posts/", top=2):
+        ...     print(matches.id, [ad.id for ad in matches.ads])
+    """
 
     def __init__(
         self,
@@ -57,42 +67,56 @@ class Matcher:
         encoder: PathLike | None = None,
         cache: PathLike | None = None,
     ) -> None:
-        # Imported here, so that reading alone needs no Numba.
-        from wantads.auction.page_matching import Engine
-        from wantads.python_api.ad_files import inventory_of
-        from wantads.store.index_cache import IndexCache, default_cache_folder
-        from wantads.text.encoder import shared_encoder
-
         self._options = ReadOptions(columns or {})
         self._updating = threading.Lock()
-        kept = IndexCache(Path(cache) if cache else default_cache_folder(), shared_encoder(encoder))
-        inventory, key = inventory_of(ads, self._options, kept)
-        corpus = Corpus(key, lambda: (ad.text for ad in inventory.base.ads))
-        self._cache, self.engine = (
-            kept,
-            Engine(inventory, Resources(kept.encoder, kept.get, corpus)),
+        self._cache = IndexCache(Path(cache or default_cache_folder()), shared_encoder(encoder))
+        inventory, key = load_inventory(ads, self._options, self._cache)
+        resources = Resources(
+            self._cache.encoder,
+            self._cache.get,
+            lambda: (ad.text for ad in inventory.base.ads),
+            key,
         )
+        self.page_matcher = PageMatcher(inventory, resources)
 
     def __len__(self) -> int:
-        return len(self.engine.inventory)
+        return len(self.page_matcher.inventory)
 
-    def match(self, pages: Pages, **options: Unpack[MatchArguments]) -> "list[Matches]":
+    def match(self, pages: Pages, **options: Unpack[MatchArguments]) -> list[Matches]:
+        """Return the best ads for each page.
+
+        Args:
+            pages: As for `read`.
+            top: The most ads for a page, 5 by default.
+            method: "best", or the blogger paper's "bcca" or "pca".
+            profile: The author's interests, for a post that wants and likes nothing.
+            allow_languages: Codes of other languages than English whose pages may have ads.
+            classifiers: For BCCA, a folder that `fit_classifiers` wrote.
+            expand: For the paper's methods, any of "wordnet", "encyclopedia" and "cooccurrence".
+            encyclopedia: The articles to expand by.
+            corpus: The posts to count co-occurrence in. By default the ads are used.
+
+        Raises:
+            InputError: An option is wrong, or the only page can't be read. Among several pages,
+                a bad one just has its `error` set.
+        """
         return list(self.stream(pages, **options))
 
-    def stream(self, pages: Pages, **options: Unpack[MatchArguments]) -> "Iterator[Matches]":
-        """As `match`, but yields each result as soon as it is ready."""
-        checked = MatchOptions(**options)
-        return self.engine.match(checked_pages(pages), checked)
+    def stream(self, pages: Pages, **options: Unpack[MatchArguments]) -> Iterator[Matches]:
+        """Work as `match` does, but yield each result as soon as it is ready."""
+        checked, matcher = MatchOptions(**options), self.page_matcher
+        return matcher.match(matcher.read(checked_pages(pages), checked), checked)
 
     def update(self, ads: "Source | None" = None, *, remove: Iterable[str] = ()) -> None:
-        """Add or replace ads by id, and remove others. Matches under way keep the old ones."""
-        from wantads.matching.index.inventory import Inventory
-        from wantads.python_api.ad_files import read_ads
+        """Add or replace `ads` by id, and `remove` others. Matches under way keep the old ones.
 
-        running, stopped = ([], []) if ads is None else read_ads(ads, self._options)
-        gone = [*stopped, *([remove] if isinstance(remove, str) else map(str, remove))]
+        Raises:
+            InputError: The table can't be read.
+        """
+        active, gone = ([], []) if ads is None else read_ads(ads, self._options)
+        gone += [remove] if isinstance(remove, str) else map(str, remove)
         with self._updating:
-            inventory = self.engine.inventory.updated(running, gone, self._cache.embed)
+            inventory = self.page_matcher.inventory.updated(active, gone, self._cache.embed)
             if inventory.needs_compaction:
                 inventory = Inventory.of(inventory.compacted())
-            self.engine = replace(self.engine, inventory=inventory)
+            self.page_matcher = replace(self.page_matcher, inventory=inventory)

@@ -1,1 +1,1 @@
-"""A site kept live in memory: its decisions, links and counting, whatever the transport."""
+"""A live site in memory: its decisions, links, counting and background jobs, without HTTP."""

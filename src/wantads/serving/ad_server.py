@@ -1,42 +1,57 @@
 """The one way in for a decision and for a followed link, from Python, a command or HTTP."""
 
-from collections import Counter
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple
 
-import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
-from wantads.auction.allocation import Auction, Slot, Viewer
+from wantads.auction.ad_request import AdRequest, Viewer
+from wantads.auction.ad_scoring import AdScorer
+from wantads.auction.allocation import Auction, Slot
 from wantads.auction.billing import LINK_LIFE, Hit, LinkPayload
-from wantads.auction.explanations import explanation, public_why, why_not
-from wantads.auction.page_context import NOTES, PageContext
+from wantads.auction.explanations import (
+    Explanation,
+    explain_to_publisher,
+    explain_to_viewer,
+    why_not_shown,
+)
+from wantads.auction.page_context import PageContext
+from wantads.auction.refusals import AdRefusal, Refusal
 from wantads.core.errors import NotFoundError
 from wantads.core.times import now
+from wantads.matching.methods import DEFAULT, METHODS, RANDOM
 from wantads.recommending.serving_model import WISHES
-from wantads.serving.decision_messages import Decision, DecisionRequest, ServedAd, Visitor
+from wantads.serving.decision_messages import Decision, DecisionRequest, ServedAd
 from wantads.serving.event_writer import DecisionRecord, EventWriter
+from wantads.serving.loading_cache import NotReadyError
 from wantads.serving.snapshot_loader import Snapshot, SnapshotLoader
 from wantads.serving.tracking_links import LinkCipher
-from wantads.serving.visitors import Address, household, is_crawler, parsed_address
+from wantads.serving.viewer_identity import (
+    Identity,
+    has_profile,
+    identify,
+    ledger_identity,
+    views_today,
+)
+from wantads.serving.visitors import Address, household
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.api_keys import site_value
-from wantads.store.site_schema import ads
+from wantads.store.serving_queries import find_ad
 from wantads.text.urls import canonical_url, without_secrets
 
 PREVIEW = "preview"
-_NOBODY = Visitor()
-
-
-class Who(NamedTuple):
-    member: str
-    personal: bool  # whether anything of theirs may be used or kept
-    key: int  # for limits and caps, or 0
-    crawler: bool
 
 
 class AdServer:
+    """Decides and counts for one site, from a snapshot in memory.
+
+    Args:
+        storage: The site.
+        reads_posts: Whether an unread post is read on demand, or left to background jobs.
+        clock: Gives the current time. Simulations pass their own.
+        seed: Makes the random choices repeatable.
+    """
+
     def __init__(
         self,
         storage: SiteStorage,
@@ -44,18 +59,21 @@ class AdServer:
         clock: Callable[[], int] = now,
         seed: int | None = None,
     ) -> None:
-        self.storage, self.clock, self._rng = storage, clock, Random(seed)
+        self._storage = storage
+        self._clock = clock
+        self._rng = Random(seed)
         storage.database.keep_open()
         storage.ledger.keep_open()
         with storage.database.reading() as connection:
-            self.links = LinkCipher(site_value(connection, "link secret"))
+            self._links = LinkCipher(site_value(connection, "link secret"))
             self.token_secret = site_value(connection, "token secret")
         self.snapshots = SnapshotLoader(storage, clock, reads_posts)
-        self.event_writer = EventWriter(storage, lambda: self.snapshots.snapshot.market.settings)
+        self.event_writer = EventWriter(storage, lambda: self.snapshots.snapshot.settings)
 
     def refresh(self) -> None:
-        self.snapshots.restock()
-        self.snapshots.follow()
+        """Catch up with every change to the site. A server does this on background threads."""
+        self.snapshots.reload_indexes()
+        self.snapshots.follow_changes()
 
     def decide(
         self,
@@ -66,164 +84,187 @@ class AdServer:
         hurried: bool = False,
         method: str | None = None,
     ) -> Decision:
-        """Unless it may `wait`, it raises NotReadyError where something must first be loaded.
+        """Choose the ads for a `request`, with links that begin with `base_url`.
 
-        When `hurried`, a member's changes since the last training are passed over.
+        Args:
+            wait: Whether something that is not in memory may be loaded.
+            hurried: Pass over a member's changes since the last training.
+            method: Use this method, whatever experiment is running.
+
+        Raises:
+            NotReadyError: Something must be loaded, and the caller can't `wait`.
         """
+        if request.why_not and not wait:
+            raise NotReadyError("store")
         snapshot = self.snapshots.snapshot
-        who = self._who(request, snapshot)
-        preview = request.preview
-        if preview is None:
-            preview = request.explain or request.why_not is not None
-        experiment, arm = ("", method or "best") if preview or method else self._arm(who, snapshot)
-        method = arm.partition(" ")[0]  # a method's second arm has a number
-        page = snapshot.stock.pages.placement(request.page, method, wait)
-        auction = self._auction(snapshot, page, who, method, wait, hurried)
-        fill = auction.at_random if method == "random" else auction.decide
-        slots, model = fill(request.count, self._rng), snapshot.stock.learned.model
-        viewer, version = _in_the_ledger(who, page, snapshot), model.stamp if model else 0
-        shared = page.post, page.author, *viewer, arm, experiment, version
-        flag = PREVIEW if preview else "crawler" if who.crawler else ""
-        served = [
-            self._served(snapshot, auction, slot, place, shared, flag, base_url, request.explain)
-            for place, slot in enumerate(slots)
-        ]
+        identity = identify(request, snapshot)
+        experiment, arm = "", method or DEFAULT.name
+        if snapshot.experiment and not request.is_preview and not method:
+            experiment, arms = snapshot.experiment
+            draw = f"{experiment} {identity.pseudonym or self._rng.random()}"
+            arm = arms[xxh3_64_intdigest(draw.encode()) % len(arms)]
+        method = arm.partition(" ")[0]  # a method's second arm has a number after its name
+
+        page = snapshot.pages.get(request.page, METHODS.get(method, DEFAULT), wait)
+        ad_request = _guest_request(page, identity, request.count, snapshot)
+        if method == DEFAULT.name and not page.held_back:
+            ad_request = _personalize(ad_request, identity, snapshot, wait, hurried)
+        scorer = AdScorer(ad_request, snapshot.market, snapshot.catalog, snapshot.predictor)
+        auction = Auction(scorer, self._rng)
+        if method == RANDOM:
+            auction.run_at_random()
+        else:
+            auction.run()
+
+        flag = "crawler" if identity.is_crawler else ""
+        if request.is_preview:
+            flag = PREVIEW
+        viewer, visitor = ledger_identity(identity, page, snapshot)
+        model = snapshot.predictor.model
+        ads = []
+        for position, slot in enumerate(auction.slots):
+            row = slot.creative.row
+            payload = LinkPayload(
+                expiry=self._clock() + LINK_LIFE,
+                ad=slot.creative.ad.id,
+                campaign=slot.campaign.id,
+                pricing=slot.campaign.pricing,
+                price=slot.campaign.unit_price,
+                post=page.post,
+                author=page.author,
+                viewer=viewer,
+                visitor=visitor,
+                method=arm,
+                experiment=experiment,
+                model=model.stamp if model else 0,
+                position=position,
+                page_fit=round(100 * scorer.page_fit(row)),
+                viewer_fit=round(100 * scorer.viewer_fit(row)),
+                authors_lead=ad_request.viewer.page_leads,
+                picked=row in scorer.picks,
+                flag=flag,
+            )
+            explanation = explain_to_publisher(scorer, slot, position) if request.explain else None
+            token, why = self._links.seal(payload), explain_to_viewer(scorer, slot)
+            ads.append(_served_ad(slot, token, why, explanation, base_url, snapshot))
         if not flag:
-            self._note(snapshot, request, page, who, slots)
-        missing = request.why_not and why_not(auction, slots, request.why_not)
-        return Decision(served, preview, method, NOTES.get(page.state), missing)
+            self.event_writer.note(_decision_record(request, auction, identity, snapshot))
+
+        note = page.held_back.value if page.held_back else None
+        if not request.why_not:
+            return Decision(ads, request.is_preview, method, note)
+        if refusal := self._why_not(auction, request.why_not):
+            why_not = refusal.describe()
+            return Decision(ads, request.is_preview, method, note, why_not, refusal.as_data())
+        return Decision(ads, request.is_preview, method, note, "It was shown.")
 
     def hit(self, token: str, kind: str, origin: Address | None, invalid: str) -> Hit:
-        name, payload = self.links.open(token)
-        pseudonym = self.snapshots.snapshot.tables.erased.pseudonyms("address", household(origin))
-        return Hit(name, payload, kind, self.clock(), pseudonym, invalid)
+        """Return the hit for a "view" or a "click" on a link, for the event writer to record.
+
+        `invalid` says why the request is not a person's, or is empty.
+
+        Raises:
+            NotFoundError: The link's `token` is damaged or is not from this site.
+        """
+        name, payload = self._links.open(token)
+        address = self.snapshots.snapshot.erased.pseudonyms("address", household(origin))
+        return Hit(name, payload, kind, self._clock(), address, invalid)
 
     def known_url(self, ad: str) -> str | None:
-        catalog = self.snapshots.snapshot.stock.catalog
+        """Return where an `ad` leads, if it is in memory."""
+        catalog = self.snapshots.snapshot.catalog
         row = catalog.ids.row(ad)
         return catalog.creative(row).ad.url if row >= 0 and catalog.servable[row] else None
 
     def stored_url(self, ad: str) -> str:
-        """A link outlives its ad's pause or retirement."""
-        with self.storage.database.reading() as connection:
-            url = connection.scalar(sa.select(ads.c.url).where(ads.c.id == ad))
-        if not url:
+        """Return where an `ad` leads even if it is paused or retired, or raise `NotFoundError`."""
+        with self._storage.database.reading() as connection:
+            stored = find_ad(connection, ad)
+        if not stored or not stored.url:
             raise NotFoundError("This ad no longer leads anywhere.")
-        return str(url)
+        return stored.url
 
-    def _arm(self, who: Who, snapshot: Snapshot) -> tuple[str, str]:
-        """The running experiment, if any, and this visitor's arm of it."""
-        if not (experiment := snapshot.tables.experiments):
-            return "", "best"
-        draw = xxh3_64_intdigest(f"{experiment.name} {who.key or self._rng.random()}".encode())
-        return experiment.name, experiment.methods[draw % len(experiment.methods)]
-
-    def _who(self, request: DecisionRequest, snapshot: Snapshot) -> Who:
-        visitor, erased = request.visitor or _NOBODY, snapshot.tables.erased
-        member, key = request.viewer or "", 0
-        if member and (key := erased.pseudonyms("member", member)) in erased.members:
-            member, key = "", 0
-        if not key and visitor.id:
-            key = erased.pseudonyms("visitor", visitor.id)
-        elif not key and visitor.ip:
-            key = erased.pseudonyms("address", household(parsed_address(str(visitor.ip))))
-        refuses = visitor.gpc or visitor.consent is False
-        personal = bool(member) and not refuses and snapshot.consent.allows(member)
-        crawler = visitor.user_agent is not None and is_crawler(visitor.user_agent)
-        return Who(member, personal, key, crawler)
-
-    def _auction(
-        self,
-        snapshot: Snapshot,
-        page: PageContext,
-        who: Who,
-        method: str,
-        wait: bool,
-        hurried: bool,
-    ) -> Auction:
-        tastes, is_author = snapshot.stock.tastes, who.member == page.author != ""
-        by_taste = method == "best" and not page.guarded
-        viewer = Viewer(
-            bool(who.member),
-            is_author or not who.personal,
-            tastes.fits(who.member, wait, hurried) if by_taste and who.personal else {},
-            _views_today(who.member, snapshot) if who.member and snapshot.views_today else {},
-        )
-        profile = {}
-        if by_taste and _has_profile(page.author, snapshot) and (who.personal or not is_author):
-            lasting = tastes.fits(page.author, wait, hurried).items()
-            profile = {row: fit for row, (fit, reason) in lasting if reason == WISHES}
-        return Auction(snapshot.market, page, viewer, profile)
-
-    def _served(
-        self,
-        snapshot: Snapshot,
-        auction: Auction,
-        slot: Slot,
-        place: int,
-        shared: tuple[str, str, str, int, str, str, int],
-        flag: str,
-        base_url: str,
-        explain: bool,
-    ) -> ServedAd:
-        ad, campaign = slot.creative.ad, slot.campaign
-        terms = ad.id, campaign.id, campaign.pricing, campaign.unit_price
-        fits = round(100 * slot.page_fit), round(100 * slot.viewer_fit)
-        known = place, *fits, auction.authors_lead, slot.picked
-        token = self.links.seal(
-            LinkPayload._make((self.clock() + LINK_LIFE, *terms, *shared, *known, flag))
-        )
-        unnamed = snapshot.market.settings.name if campaign.pricing == "house" else campaign.id
-        advertiser, image = campaign.advertiser or unnamed, snapshot.tables.images.get(ad.id)
-        return ServedAd(
-            ad.id,
-            ad.title,
-            ad.description,
-            advertiser,
-            campaign.paid_by or advertiser,
-            f"{base_url}/v1/view/{token}",
-            f"{base_url}/v1/click/{token}",
-            public_why(auction, slot),
-            image and f"{base_url}/v1/images/{image}",
-            explanation(auction, slot, place) if explain else None,
-        )
-
-    def _note(
-        self,
-        snapshot: Snapshot,
-        asked: DecisionRequest,
-        page: PageContext,
-        who: Who,
-        slots: list[Slot],
-    ) -> None:
-        # Reading a sensitive post says too much about the reader to be kept.
-        visits = who.personal and who.member != page.author and not page.guarded
-        visiting = who.member if visits and _has_profile(page.author, snapshot) else ""
-        url = asked.page.url if asked.page and page.state == "unknown" else None
-        shown = [(slot.campaign.id, slot.creative.ad.id) for slot in slots]
-        unknown = without_secrets(canonical_url(url)) if url else ""
-        self.event_writer.note(
-            DecisionRecord(
-                snapshot.day.name, page.post, page.author, asked.count, shown, visiting, unknown
-            )
-        )
+    def _why_not(self, auction: Auction, ad: str) -> Refusal | None:
+        catalog = auction.scorer.catalog
+        row = catalog.ids.row(ad)
+        if row >= 0 and catalog.inventory.live[row]:
+            return why_not_shown(auction, row)
+        with self._storage.database.reading() as connection:
+            stored = find_ad(connection, ad)
+        if stored is None:
+            return Refusal(AdRefusal.UNKNOWN_AD)
+        if stored.id != ad:
+            return Refusal(AdRefusal.MISTYPED_AD, {"ad": stored.id})
+        if stored.status != "active":
+            return Refusal(AdRefusal.AD_STOPPED, {"status": stored.status})
+        return Refusal(AdRefusal.AD_NOT_READY)
 
 
-def _in_the_ledger(who: Who, page: PageContext, snapshot: Snapshot) -> tuple[str, int]:
-    """A member's name and key. Where they go unnamed, their usual key would give them away."""
-    if not who.member:
-        return "", who.key
-    if who.personal and not page.guarded:
-        return who.member, who.key
-    return "", snapshot.tables.erased.pseudonyms.of_member(who.member)[1]
+def _guest_request(page: PageContext, who: Identity, slots: int, snapshot: Snapshot) -> AdRequest:
+    """Return the request without anything from the click model."""
+    views = views_today(who.member, snapshot) if who.member and snapshot.views_today else {}
+    page_leads = not who.personal or who.member == page.author
+    return AdRequest(page, Viewer(bool(who.member), page_leads, views_today=views), slots)
 
 
-def _views_today(member: str, snapshot: Snapshot) -> Counter[str]:
-    keys = snapshot.tables.erased.pseudonyms.of_member(member)
-    return sum((Counter(dict(snapshot.views_today.get(key, {}))) for key in keys), Counter[str]())
+def _personalize(
+    request: AdRequest, who: Identity, snapshot: Snapshot, wait: bool, hurried: bool
+) -> AdRequest:
+    """Add the ads that suit the viewer and the page's author, where they allow that."""
+    page, viewer, scores = request.page, request.viewer, snapshot.member_scores
+    if who.personal:
+        viewer = viewer._replace(fits=scores.ads_for(who.member, wait, hurried))
+    author_fits = {}
+    author_refuses = who.member == page.author and not who.personal
+    if has_profile(page.author, snapshot) and not author_refuses:
+        # An author's stated interests and posts may speak for their page. Their clicks may not.
+        fits = scores.ads_for(page.author, wait, hurried)
+        author_fits = {row: fit.score for row, fit in fits.items() if fit.signal == WISHES}
+    return AdRequest(page, viewer, request.slot_count, author_fits)
 
 
-def _has_profile(member: str, snapshot: Snapshot) -> bool:
-    return (
-        bool(member) and snapshot.consent.allows(member) and snapshot.tables.erased.spares(member)
+def _served_ad(
+    slot: Slot,
+    token: str,
+    why: str,
+    explanation: Explanation | None,
+    base_url: str,
+    snapshot: Snapshot,
+) -> ServedAd:
+    ad, campaign = slot.creative.ad, slot.campaign
+    advertiser = campaign.advertiser or (
+        snapshot.settings.name if campaign.is_house else campaign.id
+    )
+    image = snapshot.image_names.get(ad.id)
+    return ServedAd(
+        id=ad.id,
+        title=ad.title,
+        description=ad.description,
+        advertiser=advertiser,
+        paid_by=campaign.paid_by or advertiser,
+        view_url=f"{base_url}/v1/view/{token}",
+        click_url=f"{base_url}/v1/click/{token}",
+        why=why,
+        image_url=f"{base_url}/v1/images/{image}" if image else None,
+        explanation=explanation,
+    )
+
+
+def _decision_record(
+    request: DecisionRequest, auction: Auction, who: Identity, snapshot: Snapshot
+) -> DecisionRecord:
+    page = auction.scorer.request.page
+    # That a member read a sensitive post says too much about them to be kept.
+    is_visit = who.personal and who.member != page.author and not page.held_back
+    unknown_url = ""
+    if page.held_back is AdRefusal.UNKNOWN_PAGE and request.page and request.page.url:
+        unknown_url = without_secrets(canonical_url(request.page.url))
+    return DecisionRecord(
+        day=snapshot.day.name,
+        post=page.post,
+        author=page.author,
+        slots=request.count,
+        ads=[(slot.campaign.id, slot.creative.ad.id) for slot in auction.slots],
+        visitor=who.member if is_visit and has_profile(page.author, snapshot) else "",
+        unknown_url=unknown_url,
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationError, model_validator
 
 from wantads.auction.explanations import Explanation
+from wantads.auction.refusals import RefusalData
 from wantads.core.errors import InputError
 from wantads.recommending.click_probability import MOST_SLOTS
 from wantads.text.page import LONGEST_TEXT
@@ -19,11 +20,14 @@ Count = Annotated[int, Field(ge=1, le=MOST_SLOTS, description="How many slots to
 
 
 class StrictModel(BaseModel):
+    """The base of every request's body."""
+
     # A misspelt field is an error: ignoring "gcp" would ignore a privacy choice.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     @classmethod
     def of(cls, **fields: Any) -> Self:
+        """Return the message with these `fields`, or raise an `InputError` that names a bad one."""
         try:
             return cls(**fields)
         except ValidationError as error:
@@ -31,10 +35,12 @@ class StrictModel(BaseModel):
 
 
 def describe_invalid_field(error: Any) -> tuple[str, str]:
-    """The field at fault, and a message that names it."""
+    """Return the field at fault in one of pydantic's errors, and a message that names it."""
     place = [str(part) for part in error["loc"] if error["type"] != "json_invalid"]
-    field = ".".join(place[place[:1] in (["body"], ["query"], ["path"]) :]) or "body"
-    field = re.sub(r"\.(constrained-str|str|bool|function-\S*)$", "", field)  # a union's first try
+    if place and place[0] in ("body", "query", "path"):
+        del place[0]
+    field = ".".join(place) or "body"
+    field = re.sub(r"\.(constrained-str|str|bool|function-\S*)$", "", field)  # a union's first type
     field = field[:200].encode(errors="replace").decode()
     return field, f"{field}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
 
@@ -68,6 +74,8 @@ class Visitor(StrictModel):
 
 
 class DecisionRequest(StrictModel):
+    """A request for ads: on which page, for whom, and how many."""
+
     page: PageRequest | None = None
     viewer: Id | None = Field(default=None, description="The signed-in member.")
     visitor: Visitor | None = None
@@ -79,9 +87,25 @@ class DecisionRequest(StrictModel):
         description="Count and bill nothing. By default, true with explain or why_not.",
     )
 
+    @property
+    def is_preview(self) -> bool:
+        """Whether the decision is counted and billed to nobody."""
+        if self.preview is None:
+            return self.explain or self.why_not is not None
+        return self.preview
+
 
 @dataclass(frozen=True, slots=True)
 class ServedAd:
+    """An ad to show.
+
+    Attributes:
+        view_url: Have the browser fetch this when the ad has been seen.
+        click_url: Link the ad to this. It counts the click and redirects.
+        why: The answer to "Why this ad?", which is fit to show the viewer.
+        explanation: The publisher's full reason, if `explain` was asked for.
+    """
+
     id: str
     title: str
     description: str
@@ -96,11 +120,22 @@ class ServedAd:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """The ads for one page view, in order.
+
+    Attributes:
+        preview: Whether the links count and bill nothing.
+        note: Why the page is held back, if it is.
+        why_not: Why the ad that was asked about didn't run, in words.
+        refusal: The same as a kind with its facts.
+    """
+
     ads: list[ServedAd]
     preview: bool = False
     method: str = "best"
     note: str | None = None
     why_not: str | None = None
+    refusal: RefusalData | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the decision as the HTTP API gives it."""
         return asdict(self)

@@ -4,10 +4,8 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import NamedTuple
-
-import sqlalchemy as sa
 
 from wantads.auction.billing import Hit
 from wantads.core.errors import StoreError
@@ -15,102 +13,121 @@ from wantads.core.settings import Settings
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import ledger_entries
 from wantads.store.api_keys import ErasedMembers
-from wantads.store.database import latest_stamp
+from wantads.store.database import Connection, latest_stamp
 from wantads.store.ledger_entries import DecisionCounts
 from wantads.store.rule_queries import campaigns_of
 
-_LARGEST_GROUP, _LONGEST_QUEUE = 500, 20_000
-_MOST_COUNTERS = 500_000  # held back while the store is down
+_LARGEST_GROUP = 500
+_LONGEST_QUEUE = 20_000
+_MOST_COUNTERS = 500_000  # that are held in memory while the store is down
 _URLS_A_BATCH = 50
 
 
 class DecisionRecord(NamedTuple):
+    """What one decision adds to the counters."""
+
     day: str
     post: str
     author: str
     slots: int
     ads: list[tuple[str, str]]  # campaign and ad
-    visiting: str  # the member, where this counts as a visit to the author
+    visitor: str  # the member, if this counts as their visit to the author
     unknown_url: str
 
 
 class EventWriter:
+    """One process's writer to a site's ledger. `settings` gives the current settings."""
+
     def __init__(self, storage: SiteStorage, settings: Callable[[], Settings]) -> None:
-        self._storage, self._settings = storage, settings
-        self._decided: deque[DecisionRecord] = deque()
-        self._counts, self._flushing = DecisionCounts(), threading.Lock()
+        self._storage = storage
+        self._settings = settings
+        self._decisions: deque[DecisionRecord] = deque()
+        self._counts = DecisionCounts()
+        self._flushing = threading.Lock()
         self._queue: SimpleQueue[tuple[Hit, Future[str]]] = SimpleQueue()
         self._erased: tuple[int, ErasedMembers] | None = None
-        self.note = self._decided.append
+
+    def note(self, decision: DecisionRecord) -> None:
+        """Keep a `decision` for the next `flush`."""
+        self._decisions.append(decision)
 
     def submit(self, hit: Hit) -> Future[str]:
-        """Done once the hit is on disk. Some thread must be running `write_forever`."""
+        """Queue a hit for `write_forever`. The future gets its outcome once it is on disk.
+
+        Raises:
+            StoreError: Too many hits are waiting.
+        """
         if self._queue.qsize() >= _LONGEST_QUEUE:
             raise StoreError("The ledger is too far behind. Try again.")
         outcome: Future[str] = Future()
-        outcome.set_running_or_notify_cancel()  # a reader who leaves doesn't cancel it
+        outcome.set_running_or_notify_cancel()  # so that a reader who leaves can't cancel it
         self._queue.put((hit, outcome))
         return outcome
 
     def write_forever(self) -> None:
+        """Record the submitted hits. All that arrive during one commit share the next."""
         while True:
             group = [self._queue.get()]
-            try:
-                while len(group) < _LARGEST_GROUP:
-                    group.append(self._queue.get_nowait())
-            except Empty:
-                pass
+            while len(group) < _LARGEST_GROUP and not self._queue.empty():
+                group.append(self._queue.get())
             try:
                 outcomes = self.record([hit for hit, _ in group])
             except Exception as error:  # each waiting request reports it
-                for _, waiting in group:
-                    waiting.set_exception(error)
-                continue
-            for (_, waiting), outcome in zip(group, outcomes, strict=True):
-                waiting.set_result(outcome)
+                for _, future in group:
+                    future.set_exception(error)
+            else:
+                for (_, future), outcome in zip(group, outcomes, strict=True):
+                    future.set_result(outcome)
 
     def record(self, hits: Sequence[Hit]) -> list[str]:
-        """Budgets and erasures are read while the ledger is locked, so neither can be stale."""
-        with self._storage.ledger.writing() as books:
+        """Count and bill `hits` in one transaction, and return their outcomes."""
+        with self._storage.ledger.writing() as ledger:
+            # These are read while the ledger is locked, so that neither can be out of date.
             with self._storage.database.reading() as connection:
                 campaigns = campaigns_of(connection, {hit.payload.campaign for hit in hits})
-                erased = self._erased_now(connection)
-            cleared = [_cleared(hit, erased) for hit in hits] if erased.members else hits
-            return ledger_entries.enter_hits(books, cleared, campaigns, self._settings())
+                erased = self._erased_members(connection)
+            if erased.members:
+                hits = [_anonymize_hit(hit, erased) for hit in hits]
+            return ledger_entries.enter_hits(ledger, hits, campaigns, self._settings())
 
     def flush(self) -> None:
-        """If the store is down, the counters wait for the next flush."""
+        """Write the counters of the decisions so far. If that fails, they wait for the next try."""
         with self._flushing:
-            self._gather()
+            self._count_decisions()
             if not self._counts.tallies:
                 return
-            with self._storage.ledger.writing() as books:
+            with self._storage.ledger.writing() as ledger:
                 with self._storage.database.reading() as connection:
-                    erased = self._erased_now(connection)
-                ledger_entries.add_counts(books, _without(self._counts, erased))
+                    erased = self._erased_members(connection)
+                ledger_entries.add_counts(ledger, _anonymize_counts(self._counts, erased))
             self._counts = DecisionCounts()
 
-    def _gather(self) -> None:
+    def _count_decisions(self) -> None:
         counts = self._counts
-        batch = [self._decided.popleft() for _ in range(len(self._decided))]
+        batch = [self._decisions.popleft() for _ in range(len(self._decisions))]
         if len(counts.decisions) + len(counts.page_visits) > _MOST_COUNTERS:
             return
-        counts.decisions.update((d.day, *ad, d.post, d.author) for d in batch for ad in d.ads)
-        counts.page_visits.update((d.day, d.visiting, d.author) for d in batch if d.visiting)
-        for (day, slots, filled), n in Counter((d.day, d.slots, len(d.ads)) for d in batch).items():
-            counts.tallies.update({(day, "requests"): n, (day, "slots"): n * slots})
-            counts.tallies.update({(day, "filled"): n * filled})
-        counts.unknown_urls.update((d.unknown_url,) for d in batch if d.unknown_url)
+        for day, post, author, slots, ads, visitor, unknown_url in batch:
+            counts.tallies[day, "requests"] += 1
+            counts.tallies[day, "slots"] += slots
+            counts.tallies[day, "filled"] += len(ads)
+            for campaign, ad in ads:
+                counts.decisions[day, campaign, ad, post, author] += 1
+            if visitor:
+                counts.page_visits[day, visitor, author] += 1
+            if unknown_url:
+                counts.unknown_urls[(unknown_url,)] += 1
         counts.unknown_urls = Counter(dict(counts.unknown_urls.most_common(_URLS_A_BATCH)))
 
-    def _erased_now(self, connection: sa.Connection) -> ErasedMembers:
+    def _erased_members(self, connection: Connection) -> ErasedMembers:
         stamp = latest_stamp(connection, "erased")
         if self._erased is None or self._erased[0] != stamp:
             self._erased = stamp, ErasedMembers.of(connection)
         return self._erased[1]
 
 
-def _cleared(hit: Hit, erased: ErasedMembers) -> Hit:
+def _anonymize_hit(hit: Hit, erased: ErasedMembers) -> Hit:
+    """A link may have been made before its viewer or its page's author was erased."""
     payload = hit.payload
     if payload.visitor in erased.members:
         payload = payload._replace(viewer="", visitor=0)
@@ -119,11 +136,15 @@ def _cleared(hit: Hit, erased: ErasedMembers) -> Hit:
     return hit._replace(payload=payload)
 
 
-def _without(counts: DecisionCounts, erased: ErasedMembers) -> DecisionCounts:
+def _anonymize_counts(counts: DecisionCounts, erased: ErasedMembers) -> DecisionCounts:
     if not erased.members:
         return counts
-    decisions: Counter[tuple[str, ...]] = Counter()
-    for key, count in counts.decisions.items():
-        decisions[key if erased.spares(key[-1]) else (*key[:3], "", "")] += count
-    visits = {k: n for k, n in counts.page_visits.items() if all(map(erased.spares, k[1:]))}
-    return DecisionCounts(decisions, counts.tallies, Counter(visits), counts.unknown_urls)
+    cleared = DecisionCounts(tallies=counts.tallies, unknown_urls=counts.unknown_urls)
+    for (day, campaign, ad, post, author), count in counts.decisions.items():
+        if not erased.spares(author):
+            post = author = ""
+        cleared.decisions[day, campaign, ad, post, author] += count
+    for (day, visitor, author), count in counts.page_visits.items():
+        if erased.spares(visitor) and erased.spares(author):
+            cleared.page_visits[day, visitor, author] = count
+    return cleared

@@ -8,6 +8,7 @@ from wantads.core.times import SECOND, format_time
 
 
 def logging_config(quiet: bool) -> dict[str, Any]:
+    """Return the workers' logging configuration. A `quiet` one logs only warnings and errors."""
     shared = {"handlers": ["console"], "propagate": False}
     return {
         "version": 1,
@@ -22,7 +23,10 @@ def logging_config(quiet: bool) -> dict[str, Any]:
 
 
 class JsonLines(logging.Formatter):
+    """Formats a record, with any extra `fields`, as JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """Return the `record` as one line."""
         line = {
             "time": format_time(int(record.created * SECOND)),
             "level": record.levelname.lower(),

@@ -1,96 +1,82 @@
-"""Members as a request finds them: whether they allow personalization, and their own ads."""
+"""Each member's own ads: from the trained model, or worked out again if the member has changed."""
 
 import logging
 from collections.abc import Iterable
 from functools import cached_property, partial
 from pathlib import Path
 
-import sqlalchemy as sa
-
-from wantads.auction.market import AlignedModel
+from wantads.auction.ad_request import MemberFit
+from wantads.auction.click_predictor import ClickPredictor
 from wantads.core.arrays import Rows
 from wantads.core.errors import WantadsError
 from wantads.core.ids import hash_ids
-from wantads.core.settings import Settings
 from wantads.matching.index.catalog import Catalog
 from wantads.recommending.serving_model import MemberAds
 from wantads.serving.loading_cache import LoadingCache
-from wantads.sites.member_profiles import allows_profile
 from wantads.sites.recommender import Recommender
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.site_training import load_model
-from wantads.store.site_schema import members
 
-Fits = dict[int, tuple[float, int]]
 log = logging.getLogger("wantads")
 
 
-class Consent:
-    """Holds only the members who differ from the site's default."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._stamp = settings, -1
-        self._exceptions: set[str] = set()
-
-    def allows(self, member: str) -> bool:
-        return self._settings.personalize != (member in self._exceptions)
-
-    def catch_up(self, connection: sa.Connection, stamp: int) -> None:
-        query = sa.select(*members.c["id", "personalize", "minor"])
-        if self._stamp < 0:
-            query = query.where(members.c.personalize.is_not(None) | members.c.minor)
-        for row in connection.execute(query.where(members.c.changed > self._stamp)).mappings():
-            differs = allows_profile(row, self._settings) != self._settings.personalize
-            (self._exceptions.add if differs else self._exceptions.discard)(row["id"])
-        self._stamp = stamp
-
-
 class MemberScores:
-    """For one model and one catalog."""
+    """Members' ads by the model in `model_folder`, as rows of one `catalog`."""
 
     def __init__(
-        self, storage: SiteStorage, folder: Path | None, learned: AlignedModel, catalog: Catalog
+        self,
+        storage: SiteStorage,
+        model_folder: Path | None,
+        predictor: ClickPredictor,
+        catalog: Catalog,
     ) -> None:
-        self._storage, self._folder, self._learned, self._catalog = (
-            storage,
-            folder,
-            learned,
-            catalog,
-        )
+        self._storage = storage
+        self._model_folder = model_folder
+        self._predictor = predictor
+        self._catalog = catalog
         self._changed: set[str] = set()
-        self._anew: LoadingCache[Fits] = LoadingCache(20_000, "member")
+        self._rescored: LoadingCache[dict[int, MemberFit]] = LoadingCache(20_000, "member")
 
-    def mark_changed(self, ids: Iterable[str]) -> None:
-        """These members have new details or posts, which the training didn't see."""
-        changed = set(ids)
+    def mark_changed(self, members: Iterable[str]) -> None:
+        """Note that these `members` have details or posts that the training didn't see."""
+        changed = set(members)
         self._changed |= changed
-        self._anew.forget(changed)
+        self._rescored.forget(changed)
 
-    def fits(self, member: str, wait: bool, hurried: bool) -> Fits:
-        model = self._learned.model
+    def ads_for(self, member: str, wait: bool, hurried: bool) -> dict[int, MemberFit]:
+        """Return the ads that suit a `member`. When `hurried`, their changes are passed over.
+
+        Raises:
+            NotReadyError: The member must be scored again, and the caller can't `wait`.
+        """
+        model = self._predictor.model
         if model is None:
             return {}
         if member in self._changed and not hurried:
             try:
-                return self._anew.get(member, partial(self._worked_out, member), wait)
+                return self._rescored.get(member, partial(self._rescore, member), wait)
             except WantadsError as error:
-                log.warning("A member's changes wait for the next training: %s", error)
-        if (row := model.members.row(member)) < 0:
+                log.warning("A member's changes must wait for the next training: %s", error)
+        member_row = model.members.row(member)
+        if member_row < 0:
             return {}
-        return _fits(self._learned.rows[model.favourites.ads[row]], model.favourites, row)
+        rows = self._predictor.catalog_rows[model.favourites.ads[member_row]]
+        return _fits_by_row(rows, model.favourites, member_row)
 
-    def _worked_out(self, member: str) -> Fits:
-        ids, favourites = self._recommender.favourites(member)
-        return _fits(self._catalog.servable_rows(hash_ids(ids)), favourites, 0)
+    def _rescore(self, member: str) -> dict[int, MemberFit]:
+        ids, member_ads = self._recommender.favourites(member)
+        return _fits_by_row(self._catalog.servable_rows(hash_ids(ids)), member_ads, 0)
 
     @cached_property
     def _recommender(self) -> Recommender:
-        storage = self._storage
-        return Recommender(
-            load_model(self._folder), storage.database, lambda: storage.settings, storage.cache
-        )
+        storage, model = self._storage, load_model(self._model_folder)
+        return Recommender(model, storage.database, lambda: storage.settings, storage.cache)
 
 
-def _fits(rows: Rows, favourites: MemberAds, member: int) -> Fits:
-    columns = rows.tolist(), favourites.fits[member].tolist(), favourites.reasons[member].tolist()
-    return {row: (fit / 100, why) for row, fit, why in zip(*columns, strict=True) if row >= 0}
+def _fits_by_row(rows: Rows, ads: MemberAds, member_row: int) -> dict[int, MemberFit]:
+    hundredths, signals = ads.fits[member_row].tolist(), ads.reasons[member_row].tolist()
+    return {
+        row: MemberFit(fit / 100, signal)
+        for row, fit, signal in zip(rows.tolist(), hundredths, signals, strict=True)
+        if row >= 0
+    }

@@ -1,207 +1,184 @@
-"""From the page that a request names to its placement, for one catalog."""
+"""Finds the page that a request names, and keeps its context and shortlist in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
-from typing import Any
 
 from xxhash import xxh3_128_intdigest
 
-from wantads.auction.campaigns import split_list
-from wantads.auction.page_context import KeptShortlist, PageContext, open_to, shortlist_for
-from wantads.auction.page_matching import Attempts
+from wantads.auction.page_context import PageContext, ResolvedPage, page_context
+from wantads.auction.refusals import AdRefusal
 from wantads.core.errors import InputError
 from wantads.core.ids import hash_id
 from wantads.core.settings import Settings
-from wantads.matching.candidates import Candidate
-from wantads.matching.default.page_features import FEATURES_VERSION, brief_of, unpack_query
-from wantads.matching.default.shortlist import LONGEST, Avoids, varied
+from wantads.matching.default.saved_shortlist import SavedShortlist, restore_shortlist
+from wantads.matching.default.shortlist import LONGEST_SHORTLIST, Avoids, build_shortlist, diversify
 from wantads.matching.index.catalog import Catalog
-from wantads.matching.keywords import phrase_form
-from wantads.matching.match_options import MatchOptions
+from wantads.matching.methods import DEFAULT, Method
+from wantads.matching.page_features import PageFeatures, extract_features
 from wantads.matching.profiles import Profile
-from wantads.matching.word_ranking import rank_by_words, terms_of_unread
-from wantads.reading.page_reader import ReadPage, read_pages
-from wantads.reading.readings import Reading, Sentence
+from wantads.matching.ranker import Ranker, rankings_for
+from wantads.reading.page_reader import read_pages
 from wantads.serving.decision_messages import PageRequest
 from wantads.serving.loading_cache import LoadingCache
-from wantads.sites.member_profiles import load_members
-from wantads.sites.post_reading import plain_post
-from wantads.sites.site_inventory import site_engine
+from wantads.sites.member_profiles import author_profile
+from wantads.sites.post_reading import load_posts, resolve_post
+from wantads.sites.site_inventory import site_matcher
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import page_records
-from wantads.store.bulk_statements import Record
+from wantads.store.page_records import post_at
 from wantads.text.languages import ENGLISH, checked_languages
-from wantads.text.page import Page, PlainPage, plain_page, whole_text
-from wantads.text.sentences import split_sentences
+from wantads.text.page import Page, plain_page
 from wantads.text.urls import canonical_url, matches_pattern
 
-PAPERS_METHODS = ("bcca", "pca")
-_NO_PAGE, _UNKNOWN, _OTHER = PageContext("none"), PageContext("unknown"), PageContext("other")
+_BLANK_PAGE = PageContext()  # for a request without a page, and for the settings' other_pages
+_UNKNOWN_PAGE = PageContext(AdRefusal.UNKNOWN_PAGE)
 _POSTS_KEPT = 20_000
-_USUAL_URL = 500  # characters; a longer one is not kept in memory
-_address = lru_cache(maxsize=8192)(canonical_url)
+_USUAL_URL = 500  # characters; a longer url is not kept in memory
+_cached_canonical_url = lru_cache(maxsize=8192)(canonical_url)
 
 
 class PageContexts:
+    """The contexts of pages for one `catalog` and one version of the `settings`.
+
+    With `reads_posts`, an unread post is read on demand. A server leaves that to its background
+    jobs, and holds the page back until then.
+    """
+
     def __init__(
         self, storage: SiteStorage, catalog: Catalog, settings: Settings, reads_posts: bool
     ) -> None:
-        """A server leaves unread posts to its jobs. Elsewhere, one is read on demand."""
-        self._storage, self._catalog, self._reads_posts = storage, catalog, reads_posts
-        self._settings, self._languages = settings, checked_languages(settings.languages)
-        self._posts: LoadingCache[PageContext] = LoadingCache(_POSTS_KEPT, "store")
-        self._by_papers: LoadingCache[PageContext] = LoadingCache(_POSTS_KEPT, "papers")
-        self._addresses: LoadingCache[str | PageContext] = LoadingCache(2 * _POSTS_KEPT, "store")
-        self._texts: LoadingCache[PageContext] = LoadingCache(2000, "text")
+        self._storage = storage
+        self._catalog = catalog
+        self._encoder_for_posts = storage.cache.encoder if reads_posts else None
+        self._other_pages = settings.other_pages
+        self._languages = checked_languages(settings.languages)
+        self._ranker: Callable[[Method], Ranker] = cache(self._load_ranker)
+        self._by_post: LoadingCache[PageContext] = LoadingCache(_POSTS_KEPT, "store")
+        self._by_post_and_method: LoadingCache[PageContext] = LoadingCache(_POSTS_KEPT, "papers")
+        self._by_url: LoadingCache[str | PageContext] = LoadingCache(2 * _POSTS_KEPT, "store")
+        self._by_text: LoadingCache[PageContext] = LoadingCache(2000, "text")
 
-    def placement(self, page: PageRequest | None, method: str, wait: bool) -> PageContext:
+    def get(self, page: PageRequest | None, method: Method, wait: bool) -> PageContext:
+        """Return a page's context, with the shortlist of this `method`.
+
+        Raises:
+            NotReadyError: It is not in memory, and the caller can't `wait`.
+            InputError: The page's text is too long.
+        """
         if page is None:
-            return _NO_PAGE
+            return _BLANK_PAGE
         if page.text is not None:
-            given = page.id, page.title, page.author, page.text, method
+            given = page.id, page.title, page.author, page.text, method.name
             key = xxh3_128_intdigest(repr(given).encode())
-            return self._texts.get(key, partial(self._of_text, page, method), wait)
-        if page.id and (
-            (found := self._post(page.id, method, wait)) is not _UNKNOWN or not page.url
-        ):
-            return found
-        url = page.url or ""
-        place = _address(url) if len(url) <= _USUAL_URL else canonical_url(url)
-        post = self._addresses.get(hash_id(place), partial(self._post_at, place), wait)
-        return self._post(post, method, wait) if isinstance(post, str) else post
+            return self._by_text.get(key, partial(self._load_text, page, method), wait)
+        context = self._get_post(page.id, method, wait) if page.id else _UNKNOWN_PAGE
+        if context is not _UNKNOWN_PAGE or not page.url:
+            return context
+        is_usual = len(page.url) <= _USUAL_URL
+        url = _cached_canonical_url(page.url) if is_usual else canonical_url(page.url)
+        found = self._by_url.get(hash_id(url), partial(self._look_up_url, url), wait)
+        return self._get_post(found, method, wait) if isinstance(found, str) else found
 
-    def forget(self, posts: Iterable[str] | None = None) -> None:
-        self._posts.forget(posts)
-        self._addresses.forget()
+    def forget_posts(self, posts: Iterable[str] | None) -> None:
+        """Forget what depends on these `posts`, or with None on any post."""
+        self._by_post.forget(posts)
+        self._by_url.forget()
         self.forget_profiles()
 
     def forget_profiles(self) -> None:
-        self._by_papers.forget()
-        self._texts.forget()
+        """Forget the contexts that may depend on an author's profile."""
+        self._by_post_and_method.forget()
+        self._by_text.forget()
 
-    def _post(self, post: str, method: str, wait: bool) -> PageContext:
-        if method in PAPERS_METHODS:
-            return self._by_papers.get((post, method), partial(self._of_post, post, method), wait)
-        return self._posts.get(post, partial(self._of_post, post, "best"), wait)
+    def _get_post(self, post: str, method: Method, wait: bool) -> PageContext:
+        load = partial(self._load_post, post, method)
+        if method is DEFAULT:
+            return self._by_post.get(post, load, wait)
+        return self._by_post_and_method.get((post, method.name), load, wait)
 
-    def _post_at(self, place: str) -> str | PageContext:
+    def _look_up_url(self, url: str) -> str | PageContext:
+        """Return the id of the post at a `url`, or else the context of a page that is no post."""
+        if not url:
+            return _UNKNOWN_PAGE
         with self._storage.database.reading() as connection:
-            post = page_records.post_at(connection, place) if place else None
-        return post or (
-            _OTHER if place and matches_pattern(place, self._settings.other_pages) else _UNKNOWN
-        )
+            if post := post_at(connection, url):
+                return post
+        return _BLANK_PAGE if matches_pattern(url, self._other_pages) else _UNKNOWN_PAGE
 
-    def _of_post(self, post: str, method: str) -> PageContext:
-        with self._storage.database.reading() as connection:
-            row = page_records.stored_page(connection, post)
-        if row is None:
-            return _UNKNOWN
-        blank, page = _blank(row), plain_post(row)
-        if row.version == FEATURES_VERSION and row.language:
-            kept = KeptShortlist(row.stamp, row.shortlist) if row.shortlist else None
-            judged = self._judged(blank, row.language, row.sensitive, row.override)
-            return self._placed(judged, page, row.language, row.query, kept, method)
-        return (
-            self._read(blank, page, method, row) if self._reads_posts else self._worded(blank, page)
-        )
+    def _load_post(self, post_id: str, method: Method) -> PageContext:
+        post = load_posts(self._storage.database, [post_id], self._encoder_for_posts).get(post_id)
+        if post is None:
+            return _UNKNOWN_PAGE
+        saved = SavedShortlist(post.shortlist_stamp, post.shortlist) if post.shortlist else None
+        return self._build_context(resolve_post(post), method, saved)
 
-    def _of_text(self, asked: PageRequest, method: str) -> PageContext:
-        page = plain_page(Page(asked.text or "", asked.title or "", "page.text", asked.author))
+    def _load_text(self, request: PageRequest, method: Method) -> PageContext:
+        page = plain_page(
+            Page(request.text or "", request.title or "", "page.text", request.author)
+        )
         if page.error:
             raise InputError(page.error)
-        with self._storage.database.reading() as connection:
-            row = page_records.stored_page(connection, asked.id) if asked.id else None
+        [features] = extract_features(read_pages([page]), self._storage.cache.encoder)
+        resolved = ResolvedPage(page, features, request.id or "")
         # With a known id, the post's own author, tags and override hold for this text too.
-        blank = _blank(row) if row else PageContext("unread", asked.id or "")
-        return self._read(
-            replace(blank, author=blank.author or asked.author or ""), page, method, row
+        if request.id and (
+            post := load_posts(self._storage.database, [request.id]).get(request.id)
+        ):
+            page = page._replace(author=post.author or request.author)
+            resolved = resolve_post(post)._replace(page=page, features=features)
+        return self._build_context(resolved, method, None)
+
+    def _build_context(
+        self, resolved: ResolvedPage, method: Method, saved: SavedShortlist | None
+    ) -> PageContext:
+        context = page_context(resolved, self._languages, self._catalog.inventory)
+        features = resolved.features
+        if features is None:
+            return context
+        # The default's shortlist is built for every method, since it has the page's avoids.
+        if query := features.query:
+            held_back = bool(context.held_back)
+            shortlist = None
+            if saved and not held_back:
+                shortlist = restore_shortlist(saved, query, self._catalog)
+            shortlist = shortlist or build_shortlist(query, self._catalog, held_back)
+            context = replace(
+                context,
+                candidates={c.row: c._replace(sentence=None) for c in shortlist.candidates},
+                left_off=shortlist.left_off,
+                ruled_out=frozenset(shortlist.ruled_out),
+                avoids=Avoids.of(query),
+                has_targets=features.level != "page",
+            )
+        if method.from_paper or features.language != ENGLISH:
+            return self._with_word_ranking(context, features, method)
+        return context
+
+    def _with_word_ranking(
+        self, context: PageContext, features: PageFeatures, method: Method
+    ) -> PageContext:
+        """Return the context with candidates that were ranked by query likelihood."""
+        catalog, avoids = self._catalog, context.avoids
+        profile = author_profile(self._storage, context.author) if context.author else Profile()
+        ranker = self._ranker(method)
+        allowed = catalog.open_to(bool(context.held_back))
+        ranked = (
+            candidate
+            for ranking in rankings_for(features, profile, ranker)
+            for candidate in ranking.search(catalog.inventory, allowed, LONGEST_SHORTLIST)
         )
-
-    def _read(
-        self, blank: PageContext, page: PlainPage, method: str, row: Record | None = None
-    ) -> PageContext:
-        [found] = read_pages([page])
-        reading = found.reading
-        # Through its stored form, so that a page gets the same ads however it is named.
-        brief = brief_of(found, self._storage.cache.encoder)
-        judged = self._judged(blank, reading.language, reading.sensitive, row and row.override)
-        return self._placed(judged, page, reading.language, brief, None, method)
-
-    def _judged(
-        self, blank: PageContext, language: str, sensitive: bool, override: Any
-    ) -> PageContext:
-        if override is None and language != ENGLISH:
-            return replace(blank, state="read" if language in self._languages else "foreign")
-        guarded = sensitive if override is None else override
-        return replace(blank, state="sensitive" if guarded else "read")
-
-    def _placed(
-        self,
-        blank: PageContext,
-        page: PlainPage,
-        language: str,
-        brief: bytes | None,
-        kept: KeptShortlist | None,
-        method: str,
-    ) -> PageContext:
-        text, catalog, placed = whole_text(page), self._catalog, self._worded(blank, page)
-        if brief is None:
-            terms = terms_of_unread(text, language) if language != ENGLISH else []
-            rank = partial(rank_by_words, terms, "page")
-            return replace(placed, choices=self._by_place(rank, blank)) if terms else placed
-        query = unpack_query(brief, text)
-        shortlist, avoids = shortlist_for(query, catalog, blank.guarded, kept), Avoids.of(query)
-        choices = {choice.row: choice._replace(sentence=None) for choice in shortlist.choices}
-        if method in PAPERS_METHODS:
-            found = self._by_place(self._papers_ranking(page, method), blank)
-            vetoed = {
-                row for row in found if avoids and avoids.against(catalog.creative(row).vector)
-            }
-            choices = {
-                row: each for row, each in found.items() if row in choices or row not in vetoed
-            }
-        return replace(
-            placed,
-            choices=choices,
-            ruled_out=frozenset(shortlist.ruled_out),
-            avoids=avoids,
-            has_targets=any(part.shown and part.kind in ("want", "like") for part in query.parts),
-        )
-
-    def _worded(self, blank: PageContext, page: PlainPage) -> PageContext:
-        needed = self._catalog.has_negative_keywords
-        return replace(blank, words=phrase_form(whole_text(page))) if needed else blank
-
-    def _by_place(self, rank: Any, blank: PageContext) -> dict[int, Candidate]:
-        """Likelihoods are no chances, so an ad's fit follows from its place."""
-        catalog = self._catalog
-        ranked = islice(rank(catalog.inventory, open_to(catalog, blank.guarded), LONGEST), LONGEST)
-        return {
-            choice.row: choice._replace(score=0.5 * 0.9**place, sentence=None)
-            for place, choice in enumerate(varied(ranked, catalog.inventory, catalog.campaign_of))
+        kept, left_off = diversify(islice(ranked, LONGEST_SHORTLIST), catalog)
+        # A likelihood is not a probability, so each ad's fit is set by its place in the ranking.
+        candidates = {
+            each.row: each._replace(score=0.5 * 0.9**place, sentence=None)
+            for place, each in enumerate(kept)
         }
+        # Word rankings know nothing of avoids, so check the ads that the default didn't accept.
+        unchecked = {*candidates, *left_off} - {*context.candidates, *context.left_off}
+        avoided = {r for r in unchecked if avoids and avoids.covering(catalog.creative(r).vector)}
+        ruled_out = context.ruled_out | avoided
+        return replace(context, candidates=candidates, left_off=left_off, ruled_out=ruled_out)
 
-    def _papers_ranking(self, page: PlainPage, method: str) -> Any:
-        profile = Profile()
-        if page.author:
-            with self._storage.database.reading() as connection:
-                profile = load_members(connection, self._settings, [page.author]).profile(
-                    page.author
-                )
-        sentences = tuple(map(Sentence, split_sentences(whole_text(page))))
-        read = ReadPage(page, Reading(page.id, sentences=sentences))
-        [[(_, rank)]] = self._papers_methods[method]([read], [profile])
-        return rank
-
-    @cached_property
-    def _papers_methods(self) -> dict[str, Attempts]:
-        engine = site_engine(self._storage.database, self._storage.cache)
-        return {name: engine.method(MatchOptions(method=name)) for name in PAPERS_METHODS}  # type: ignore[arg-type]
-
-
-def _blank(post: Record) -> PageContext:
-    return PageContext(
-        "unread", post.id, post.author or "", split_list((post.tags or "").casefold())
-    )
+    def _load_ranker(self, method: Method) -> Ranker:
+        return method.load(site_matcher(self._storage.database, self._storage.cache).resources)

@@ -11,17 +11,23 @@ _AFTER_FAILURE = 1.0  # seconds
 
 
 def repeat(job: Callable[[], object], seconds: float, stop: threading.Event) -> threading.Thread:
-    """Run `job` on a thread until `stop`, and again at once when it returns something true."""
+    """Run `job` on a thread every so many `seconds`, until `stop` is set.
+
+    It runs again at once if it returns true. A failure is logged once, and the job goes on.
+    """
 
     def rounds() -> None:
-        pause, last_failure = 0.0, ""
+        pause = 0.0
+        last_failure = ""
         while not stop.wait(pause):
             try:
-                pause, last_failure = 0 if job() else seconds, ""
+                pause = 0 if job() else seconds
+                last_failure = ""
             except Exception as error:
                 if str(error) != last_failure:
                     log.error("%s", error, exc_info=not isinstance(error, WantadsError))
-                pause, last_failure = max(seconds, _AFTER_FAILURE), str(error)
+                pause = max(seconds, _AFTER_FAILURE)
+                last_failure = str(error)
 
     thread = threading.Thread(target=rounds, name=job.__name__, daemon=True)
     thread.start()

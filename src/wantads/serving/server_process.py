@@ -1,4 +1,4 @@
-"""Starts the workers, and runs the jobs beside them."""
+"""Starts the workers, and runs the background jobs beside them."""
 
 import logging
 import os
@@ -17,6 +17,7 @@ from wantads.core.errors import InputError
 from wantads.core.files import PathLike
 from wantads.core.parallel import thread_count
 from wantads.serving.background_jobs import BackgroundJobs
+from wantads.serving.background_training import BackgroundTraining
 from wantads.serving.json_log import logging_config
 from wantads.serving.repeating_threads import repeat
 from wantads.sites.site_inventory import site_catalog
@@ -39,14 +40,24 @@ def serve(
     quiet: bool = False,
     on_start: Callable[[], object] | None = None,
 ) -> None:
-    """Returns when the server is stopped."""
+    """Run the server until it is stopped.
+
+    Args:
+        workers: How many processes answer requests. By default one a core, up to four.
+        access_log: Log every request, and not only those that change something.
+        quiet: Log only warnings and errors.
+        on_start: Called once the server answers, in place of logging its url.
+
+    Raises:
+        InputError: The `host`, the `port` or the number of `workers` can't be used.
+    """
     from granian.constants import Interfaces
     from granian.log import LogLevels
     from granian.server import Server
 
     workers = min(thread_count(), 4) if workers is None else workers
     if not 1 <= workers <= MOST_WORKERS:
-        raise InputError(f"--workers is {workers}. Give 1 to {MOST_WORKERS}.")
+        raise InputError(f"workers is {workers}. Give 1 to {MOST_WORKERS}.")
     address = _free_address(host, port)
     # Whatever would stop a worker is reported here, once and plainly.
     storage.keep_open()
@@ -64,36 +75,42 @@ def serve(
         log_level=LogLevels.warning,
         log_dictconfig=logging_config(quiet),
     )
-    stop, jobs = threading.Event(), BackgroundJobs(storage)
+    stop = threading.Event()
+    jobs = BackgroundJobs(storage)
+    training = BackgroundTraining(storage)
     announce = on_start or partial(
         logging.getLogger("wantads").info, "Serving %s", url_of(host, port)
     )
     with storage.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
         os.environ[METRICS_FOLDER] = metrics
-        threads = [repeat(job, 0.1, stop) for job in (jobs.read, jobs.match)]
+        threads = [repeat(job, 0.1, stop) for job in (jobs.read_posts, jobs.make_shortlists)]
 
         def started() -> None:
             """Training waits until now, so that it doesn't delay the workers' start."""
             announce()
-            threads.extend(repeat(job, 1, stop) for job in (jobs.prune, jobs.train))
+            threads.extend(repeat(job, 1, stop) for job in (jobs.clean_up, training.train_if_due))
 
-        threading.Thread(target=_once_up, args=(address, port, started, stop), daemon=True).start()
+        threading.Thread(
+            target=_wait_until_up, args=(address, port, started, stop), daemon=True
+        ).start()
         try:
-            loader = partial(_load, storage.folder, storage.encoder, access_log)
+            loader = partial(_load_application, storage.folder, storage.encoder, access_log)
             server.serve(target_loader=loader, wrap_loader=False)
         finally:
             stop.set()
             for thread in threads:
                 thread.join(5)
-            jobs.stop()
+            training.stop()
             del os.environ[METRICS_FOLDER]
 
 
 def url_of(host: str, port: int) -> str:
+    """Return the url of a server that listens on this `host` and `port`."""
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def free_port(host: str, first: int) -> int:
+    """Return the first free port from `first` on, or `first` if a hundred are all in use."""
     for port in range(first, first + 100):
         with suppress(InputError):
             _free_address(host, port)
@@ -101,26 +118,28 @@ def free_port(host: str, first: int) -> int:
     return first
 
 
-def _load(folder: Path, encoder: PathLike | None, access_log: bool) -> Any:
+def _load_application(folder: Path, encoder: PathLike | None, access_log: bool) -> Any:
     return import_module(_APPLICATION).create_app(folder, encoder, access_log)
 
 
 def _free_address(host: str, port: int) -> str:
     """The workers share their port, so a second server would join the first without an error."""
     if not 0 < port < 65536:
-        raise InputError(f"--port is {port}. Give 1 to 65535.")
+        raise InputError(f"port is {port}. Give 1 to 65535.")
     try:
         family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         socket.create_server(place[:2], family=family).close()
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise InputError(
-            f"{host}:{port} can't be used: {cause}. Change --port or --host."
+            f"{host}:{port} can't be used: {cause}. Choose another port or host."
         ) from None
     return str(place[0])
 
 
-def _once_up(address: str, port: int, then: Callable[[], object], stop: threading.Event) -> None:
+def _wait_until_up(
+    address: str, port: int, then: Callable[[], object], stop: threading.Event
+) -> None:
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     while not stop.wait(0.1):
         with suppress(OSError, HTTPException), closing(HTTPConnection(local, port, 120)) as asking:

@@ -1,264 +1,210 @@
-"""Follows the store, and keeps one consistent snapshot for requests to read without waiting.
+"""Follows the store, and keeps one consistent snapshot that requests read without waiting.
 
 Quick changes and slow ones are followed apart, so that embedding an import delays no pause.
 """
 
 import threading
-from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import sqlalchemy as sa
 
 from wantads.auction.campaigns import Campaign, Delivery
-from wantads.auction.market import AlignedModel, Market
-from wantads.auction.publisher_rules import PublisherRules
+from wantads.auction.click_predictor import ClickPredictor
+from wantads.auction.market import Market
 from wantads.core.errors import ModelError
 from wantads.core.settings import Settings
 from wantads.core.times import Day, day_at
 from wantads.matching.index.catalog import Catalog
-from wantads.serving.member_scores import Consent, MemberScores
+from wantads.serving.consent import Consent
+from wantads.serving.frequency_counts import FrequencyCounts
+from wantads.serving.member_scores import MemberScores
 from wantads.serving.page_contexts import PageContexts
 from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.site_training import load_serving_model
-from wantads.store import (
-    api_keys,
-    ledger_entries,
-    model_folders,
-    page_records,
-    rule_queries,
-    site_schema,
-)
+from wantads.store import api_keys, ledger_entries, model_folders, rule_queries, serving_queries
 from wantads.store.api_keys import ErasedMembers
-from wantads.store.database import latest_stamp
+from wantads.store.database import Connection, latest_stamp
+from wantads.store.page_records import posts_changed_since
+from wantads.store.serving_queries import RunningExperiment
 
 _EVENTS_A_ROUND = 100_000
-
-
-class RunningExperiment(NamedTuple):
-    name: str
-    methods: list[str]
-
-
-def running_experiment(connection: sa.Connection) -> RunningExperiment | None:
-    row = connection.execute(site_schema.experiments.select().filter_by(stopped=None)).first()
-    return None if row is None else RunningExperiment(row.name, row.methods.split(","))
-
-
-def _image_names(connection: sa.Connection) -> dict[str, str]:
-    return dict(
-        connection.execute(sa.select(site_schema.images.c.ad, site_schema.images.c.name)).all()
-    )
-
-
-# Small tables, each loaded whole when a change names it.
-_LOADERS: dict[str, Callable[[sa.Connection], Any]] = {
-    "campaigns": rule_queries.campaigns_of,
-    "rules": rule_queries.rules_of,
-    "keys": api_keys.valid_digests,
-    "erased": ErasedMembers.of,
-    "images": _image_names,
-    "experiments": running_experiment,
-}
+_SMALL_TABLES = {"campaigns", "rules", "keys", "erased", "images", "experiments"}
 
 
 @dataclass(frozen=True)
-class Tables:
-    campaigns: Mapping[str, Campaign]
-    rules: PublisherRules
-    keys: frozenset[str]
-    erased: ErasedMembers
-    images: Mapping[str, str]
-    experiments: RunningExperiment | None
-
-
-@dataclass(frozen=True)
-class Stock:
-    """What is slow to make."""
+class _Indexes:
+    """The part of a snapshot that is slow to load, because it depends on every ad."""
 
     catalog: Catalog
-    model_folder: Path | None
-    learned: AlignedModel
     settings: Settings
+    model_folder: Path | None
+    predictor: ClickPredictor
     pages: PageContexts
-    tastes: MemberScores
+    member_scores: MemberScores
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    market: Market
+    """The site at one moment, with all that a request needs."""
+
+    settings: Settings
     day: Day
-    tables: Tables
-    stock: Stock
+    market: Market
+    campaigns: Mapping[str, Campaign]
+    catalog: Catalog
+    predictor: ClickPredictor
+    pages: PageContexts
+    member_scores: MemberScores
     consent: Consent
-    views_today: Mapping[int, Mapping[str, int]]  # by visitor, on campaigns that have a cap
-
-    @property
-    def catalog(self) -> Catalog:
-        return self.stock.catalog
-
-    @property
-    def settings(self) -> Settings:
-        return self.market.settings
-
-    @property
-    def campaigns(self) -> Mapping[str, Campaign]:
-        return self.tables.campaigns
-
-    @property
-    def key_hashes(self) -> frozenset[str]:
-        return self.tables.keys
-
-    @property
-    def image_names(self) -> Mapping[str, str]:
-        return self.tables.images
-
-
-class Exposures:
-    """Today's views of capped campaigns, by following the ledger's newest events."""
-
-    def __init__(self, day: Day, capped: frozenset[str]) -> None:
-        self.scope, self._number = (day, capped), day.start - 1
-        self.views: dict[int, Counter[str]] = defaultdict(Counter)
-
-    def catch_up(self, connection: sa.Connection, most: int | None) -> None:
-        day, capped = self.scope
-        if capped:
-            last = ledger_entries.number_after(connection, self._number, most)
-            for visitor, campaign in ledger_entries.views_between(
-                connection, self._number, last, day.name, capped
-            ):
-                self.views[visitor][campaign] += 1
-            self._number = last
+    erased: ErasedMembers
+    views_today: Mapping[int, Mapping[str, int]]  # by visitor, of campaigns with a frequency cap
+    experiment: RunningExperiment | None
+    key_hashes: frozenset[str]
+    image_names: Mapping[str, str]
 
 
 class SnapshotLoader:
+    """Replaces its `snapshot` as the site changes. The arguments are those of `AdServer`."""
+
     snapshot: Snapshot
 
     def __init__(self, storage: SiteStorage, clock: Callable[[], int], reads_posts: bool) -> None:
-        self._storage, self._clock, self._reads_posts = storage, clock, reads_posts
-        self._quick, self._slow = threading.Lock(), threading.Lock()
-        self._stamp, self._stopped = 0, frozenset[str]()
-        self._exposures: Exposures | None = None
+        self._storage = storage
+        self._clock = clock
+        self._reads_posts = reads_posts
+        self._following = threading.Lock()
+        self._reloading = threading.Lock()
+        self._stamp = 0
         self._deliveries: Mapping[str, Delivery] = {}
-        self._stock = self._restocked(None)
-        self._followed: Stock | None = None
-        self.follow()
+        self._frequency: FrequencyCounts | None = None
+        self._newest = self._load_indexes(None)
+        self._current: _Indexes | None = None  # the newest that the quick changes are applied to
+        self._consent = Consent(self._newest.settings)
+        self.follow_changes()
 
-    def follow(self) -> None:
-        """Campaigns, spend, rules, keys, pauses, opt-outs and posts."""
-        with self._quick:
-            stock = self._stock
+    def follow_changes(self) -> None:
+        """Take in the quick changes: campaigns, spend, rules, keys, pauses, opt-outs and posts."""
+        with self._following:
+            indexes = self._newest
             try:
                 with self._storage.database.reading() as connection:
-                    self._follow_site(connection, stock)
-                self._follow_ledger(stock.settings)
+                    self._follow_site(connection, indexes)
+                self._follow_ledger(indexes.settings)
             finally:
-                if self._followed:  # even without the store, campaigns must end on time
-                    self._publish(self._followed)
+                if self._current:  # even without the store, campaigns must end on time
+                    self._publish(self._current)
 
-    def restock(self) -> None:
-        """The ads, the model and the settings."""
-        with self._slow:
-            self._stock = self._restocked(self._stock)
+    def reload_indexes(self) -> None:
+        """Load new ads, a new model or new settings, for the next `follow_changes` to publish."""
+        with self._reloading:
+            self._newest = self._load_indexes(self._newest)
 
-    def _restocked(self, old: Stock | None) -> Stock:
+    def _load_indexes(self, old: _Indexes | None) -> _Indexes:
         storage = self._storage
-        settings, folder = storage.settings, model_folders.current_model(storage.folder)
+        settings = storage.settings
+        folder = model_folders.current_model(storage.folder)
         with storage.database.reading() as connection:
-            same_ads = old and latest_stamp(connection, "ads") == old.catalog.stamp
-        if old and same_ads and (folder, settings) == (old.model_folder, old.settings):
-            return old
-        catalog = old.catalog if old and same_ads else site_catalog(storage.database, storage.cache)
-        model = old.learned.model if old else None
-        if not old or folder != old.model_folder:
-            try:
-                model = load_serving_model(folder)
-            except ModelError:
-                if not old:
-                    raise
-                # Serving goes on with the model in hand, and doesn't try this one again.
-                self._stock = replace(old, model_folder=folder)
-                raise
-        learned = AlignedModel.of(model, catalog)
-        pages = PageContexts(storage, catalog, settings, self._reads_posts)
-        if old and same_ads and settings == old.settings:
+            ads_stamp = latest_stamp(connection, "ads")
+        if old and ads_stamp == old.catalog.stamp:
+            catalog = old.catalog
+        else:
+            catalog = site_catalog(storage.database, storage.cache)
+        if old and catalog is old.catalog and settings == old.settings:
+            if folder == old.model_folder:
+                return old
             pages = old.pages
-        return Stock(
-            catalog,
-            folder,
-            learned,
-            settings,
-            pages,
-            MemberScores(storage, folder, learned, catalog),
-        )
+        else:
+            pages = PageContexts(storage, catalog, settings, self._reads_posts)
+        try:
+            is_loaded = old and folder == old.model_folder
+            model = old.predictor.model if old and is_loaded else load_serving_model(folder)
+        except ModelError:
+            if old:  # serving goes on with the model in hand, and doesn't try this one again
+                self._newest = replace(old, model_folder=folder)
+            raise
+        predictor = ClickPredictor(model, catalog, settings.click_prior)
+        member_scores = MemberScores(storage, folder, predictor, catalog)
+        return _Indexes(catalog, settings, folder, predictor, pages, member_scores)
 
-    def _follow_site(self, connection: sa.Connection, stock: Stock) -> None:
-        stamp, before = latest_stamp(connection), self._followed
-        if stamp == self._stamp and stock is before:
+    def _follow_site(self, connection: Connection, indexes: _Indexes) -> None:
+        stamp = latest_stamp(connection)
+        are_new = indexes is not self._current
+        if stamp == self._stamp and not are_new:
             return
-        changes = sa.select(site_schema.changes.c.subject).where(
-            site_schema.changes.c.stamp > self._stamp
-        )
-        subjects = set(connection.scalars(changes.distinct()) if before else _LOADERS)
-        loaded = {name: load(connection) for name, load in _LOADERS.items() if name in subjects}
-        self._tables: Tables = replace(self._tables, **loaded) if before else Tables(**loaded)
-        consent = (
-            self._consent
-            if before and before.settings == stock.settings
-            else Consent(stock.settings)
-        )
+        changed = _SMALL_TABLES
+        if self._current:
+            changed = serving_queries.subjects_changed_since(connection, self._stamp)
+        self._load_small_tables(connection, changed)
+        consent = self._consent
+        if consent.settings != indexes.settings:
+            consent = Consent(indexes.settings)
         consent.catch_up(connection, stamp)
-        self._consent: Consent = consent
-        if "ads" in subjects or stock is not before:
-            ads = site_schema.ads.c
-            stopped = sa.select(ads.id).where(
-                ads.changed > stock.catalog.stamp, ads.status != "active"
-            )
-            self._stopped = frozenset(connection.scalars(stopped))
-        if before and subjects & {"posts", "readings"}:
-            posts = [row.id for row in page_records.changed_since(connection, self._stamp)]
-            stock.pages.forget(None if "erased" in subjects else posts)
-        if "members" in subjects:
-            stock.pages.forget_profiles()
-        if model := stock.learned.model:
-            since = max(self._stamp, model.stamp) if stock is before else model.stamp
-            stock.tastes.mark_changed(_members_changed(connection, since))
-        self._stamp, self._followed = stamp, stock
+        self._consent = consent
+        if "ads" in changed or are_new:
+            self._stopped_ads = serving_queries.ads_stopped_since(connection, indexes.catalog.stamp)
+        if changed & {"posts", "readings"}:
+            posts = None if "erased" in changed else posts_changed_since(connection, self._stamp)
+            indexes.pages.forget_posts(posts)
+        if "members" in changed:
+            indexes.pages.forget_profiles()
+        if model := indexes.predictor.model:
+            since = model.stamp if are_new else max(self._stamp, model.stamp)
+            members = serving_queries.members_changed_since(connection, since)
+            authors = filter(None, posts_changed_since(connection, since).values())
+            indexes.member_scores.mark_changed([*members, *authors])
+        self._stamp = stamp
+        self._current = indexes
+
+    def _load_small_tables(self, connection: Connection, changed: set[str]) -> None:
+        if "campaigns" in changed:
+            self._campaigns = rule_queries.campaigns_of(connection)
+        if "rules" in changed:
+            self._rules = rule_queries.rules_of(connection)
+        if "keys" in changed:
+            self._key_hashes = api_keys.valid_digests(connection)
+        if "erased" in changed:
+            self._erased = ErasedMembers.of(connection)
+        if "images" in changed:
+            self._image_names = serving_queries.image_names(connection)
+        if "experiments" in changed:
+            self._experiment = serving_queries.running_experiment(connection)
 
     def _follow_ledger(self, settings: Settings) -> None:
         day = day_at(self._clock(), settings.time_zone)
-        capped = frozenset(k for k, c in self._tables.campaigns.items() if c.frequency_cap)
-        exposures = self._exposures
-        if exposures is None or exposures.scope != (day, capped):
-            exposures = Exposures(day, capped)
-        with self._storage.ledger.reading() as connection:
-            self._deliveries = ledger_entries.deliveries(connection, day.name)
+        capped = frozenset(c.id for c in self._campaigns.values() if c.frequency_cap)
+        frequency = self._frequency
+        if frequency is None or frequency.day != day or frequency.capped != capped:
+            frequency = FrequencyCounts(day, capped)
+        with self._storage.ledger.reading() as ledger:
+            self._deliveries = ledger_entries.deliveries(ledger, day.name)
             # In steps while serving, since a pause must not wait for a busy day to be counted.
-            exposures.catch_up(connection, _EVENTS_A_ROUND if self._exposures else None)
-        self._exposures = exposures
+            frequency.catch_up(ledger, _EVENTS_A_ROUND if self._frequency else None)
+        self._frequency = frequency
 
-    def _publish(self, stock: Stock) -> None:
-        tables, moment = self._tables, self._clock()
+    def _publish(self, indexes: _Indexes) -> None:
         market = Market(
-            stock.catalog,
-            stock.learned,
-            tables.campaigns,
-            self._deliveries,
-            tables.rules,
-            stock.settings,
-            self._stopped,
-            moment,
+            campaigns=self._campaigns,
+            rules=self._rules,
+            deliveries=self._deliveries,
+            settings=indexes.settings,
+            now=self._clock(),
+            campaigns_with_ads=indexes.catalog.campaign_ids,
+            stopped_ads=self._stopped_ads,
         )
-        views = self._exposures.views if self._exposures else {}
-        day = day_at(moment, stock.settings.time_zone)
-        self.snapshot = Snapshot(market, day, tables, stock, self._consent, views)
-
-
-def _members_changed(connection: sa.Connection, stamp: int) -> list[str]:
-    listed = sa.select(site_schema.members.c.id).where(site_schema.members.c.changed > stamp)
-    authors = (row.author for row in page_records.changed_since(connection, stamp))
-    return [*connection.scalars(listed), *filter(None, authors)]
+        self.snapshot = Snapshot(
+            settings=indexes.settings,
+            day=market.day,
+            market=market,
+            campaigns=self._campaigns,
+            catalog=indexes.catalog,
+            predictor=indexes.predictor,
+            pages=indexes.pages,
+            member_scores=indexes.member_scores,
+            consent=self._consent,
+            erased=self._erased,
+            views_today=self._frequency.views if self._frequency else {},
+            experiment=self._experiment,
+            key_hashes=self._key_hashes,
+            image_names=self._image_names,
+        )

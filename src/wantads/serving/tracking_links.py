@@ -1,4 +1,4 @@
-"""Tracking links: a payload, encrypted and authenticated under the site's secret."""
+"""Tracking links: their payload is encrypted and authenticated under the site's secret."""
 
 import os
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -16,16 +16,24 @@ _DECODER = msgpack.Decoder(LinkPayload)
 
 
 class LinkCipher:
+    """Seals and opens the tokens of tracking links, under a site's `secret`."""
+
     def __init__(self, secret: str) -> None:
         self._cipher = AESGCM(bytes.fromhex(secret))
 
     def seal(self, payload: LinkPayload) -> str:
-        """A link's name is its nonce. With the time first, an index grows at one end."""
+        """Return a new token that carries the `payload`."""
+        # A link's name is its nonce. With the time first, the ledger's index grows at one end.
         name = (payload.expiry // SECOND).to_bytes(4) + os.urandom(_NAME - 4)
         sealed = name + self._cipher.encrypt(name, msgpack.encode(payload), None)
         return urlsafe_b64encode(sealed).rstrip(b"=").decode()
 
     def open(self, token: str) -> tuple[bytes, LinkPayload]:
+        """Return a link's unique name and its payload.
+
+        Raises:
+            NotFoundError: The `token` is damaged, or is from another site.
+        """
         try:
             sealed = urlsafe_b64decode(f"{token}==")
             name = sealed[:_NAME]

@@ -16,11 +16,12 @@ _PREFETCH_HEADERS = ("sec-purpose", "purpose", "x-purpose", "x-moz")
 
 @lru_cache(maxsize=4096)
 def is_crawler(user_agent: str) -> bool:
+    """Return whether a user agent is missing, or is a bot's or a tool's."""
     return not user_agent.strip() or bool(CrawlerDetect().is_crawler(user_agent[:300]))
 
 
 def invalid_request(method: str, headers: Mapping[str, str]) -> str:
-    """Why a request for a link is not a person's view or click, or ""."""
+    """Return why a request for a link is not a person's view or click, or "" if it may be."""
     purposes = " ".join(headers.get(name, "") for name in _PREFETCH_HEADERS).lower()
     if method == "HEAD":
         return "head"
@@ -30,7 +31,7 @@ def invalid_request(method: str, headers: Mapping[str, str]) -> str:
 
 
 def household(address: Address | None) -> str:
-    """One person has a whole IPv6 network to choose addresses from."""
+    """Return a name for an address. For IPv6 it is the network, all of which one person has."""
     if isinstance(address, IPv6Address):
         return address.packed[:8].hex()
     return str(address)
@@ -38,7 +39,7 @@ def household(address: Address | None) -> str:
 
 @lru_cache(maxsize=4096)
 def parsed_address(text: str) -> Address | None:
-    """Some proxies add the port."""
+    """Return the address in `text`, without the port that some proxies add, or None."""
     text = text.strip()
     host = text[1:].partition("]")[0] if text.startswith("[") else text
     try:
@@ -50,11 +51,12 @@ def parsed_address(text: str) -> Address | None:
 
 @lru_cache(maxsize=4096)
 def is_proxy(address: Address | None, proxies: tuple[str, ...]) -> bool:
+    """Return whether an `address` is in one of the networks of trusted `proxies`."""
     return address is not None and any(address in ip_network(p, strict=False) for p in proxies)
 
 
 def client_address(peer: str, forwarded: str, proxies: tuple[str, ...]) -> Address | None:
-    """The nearest hop that isn't a trusted proxy. Whatever precedes it, the client could forge."""
+    """Return the nearest hop that isn't a trusted proxy. The client could forge earlier ones."""
     found = parsed_address(peer)
     for hop in reversed(forwarded.split(",") if forwarded else ()):
         if not is_proxy(found, proxies):
@@ -64,10 +66,12 @@ def client_address(peer: str, forwarded: str, proxies: tuple[str, ...]) -> Addre
 
 
 def member_token(secret: str, member: str, expiry: int) -> str:
+    """Return a signed token that names a `member` to the tag until `expiry`."""
     return jwt.encode({"sub": member, "exp": expiry // SECOND}, secret, "HS256")
 
 
 def member_of(token: str, secret: str) -> str:
+    """Return the member whom a `token` names, or raise `InputError` if it is bad or expired."""
     try:
         needed: jwt.types.Options = {"require": ["sub", "exp"], "verify_sub": False}
         return str(jwt.decode(token, secret, ["HS256"], needed, leeway=60)["sub"])

@@ -1,86 +1,115 @@
-"""Reads a site's posts in resumable steps."""
+"""Reads a site's posts once, in resumable steps, and loads what was stored about them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING
 
+from wantads.auction.campaigns import split_list
+from wantads.auction.page_context import ResolvedPage
 from wantads.core.parallel import batch_multiplier, map_blocks, progress
-from wantads.reading.page_reader import ReadPage, read_pages
+from wantads.core.remedies import Message, Remedy
+from wantads.matching.default.packed_query import FEATURES_VERSION
+from wantads.matching.page_features import PageFeatures, extract_features
+from wantads.reading.page_reader import read_pages
 from wantads.reading.readings import Reading
 from wantads.reading.sentence_network import READER_VERSION
 from wantads.store import page_records, post_readings
-from wantads.store.bulk_statements import IDS_A_QUERY, Record, in_batches
+from wantads.store.bulk_statements import IDS_A_QUERY, in_batches
 from wantads.store.database import Database, record_change
-from wantads.store.page_records import PageFeatures
-from wantads.text.page import Page, PlainPage, plain_page
+from wantads.store.page_records import FeaturesRow, PostRecord
+from wantads.store.post_readings import PostText
+from wantads.text.encoder import Encoder
+from wantads.text.page import Page, PlainPage, plain_page, whole_text
 
-if TYPE_CHECKING:
-    from wantads.text.encoder import Encoder
-
-STEP = 32  # posts read between commits
+POSTS_A_STEP = 32  # between commits
 
 
 def read_due_posts(
-    database: Database, encoder: "Encoder", seconds: float | None = None
+    database: Database, encoder: Encoder, seconds: float | None = None
 ) -> tuple[int, int]:
-    """How many posts were read, and how many are left when the time is up."""
+    """Read new and changed posts for up to `seconds`. Return how many were read and are left."""
     deadline = monotonic() + (float("inf") if seconds is None else seconds)
-    with database.reading() as connection:
-        due = post_readings.due_ids(connection, READER_VERSION)
+    due = due_posts(database)
     done = 0
     with progress("Reading posts", len(due)) as advance:
-        while done < len(due) and monotonic() < deadline:
-            step = due[done : done + min(STEP * batch_multiplier(), IDS_A_QUERY)]
+        for step in in_batches(due, min(POSTS_A_STEP * batch_multiplier(), IDS_A_QUERY)):
+            if monotonic() >= deadline:
+                break
             read_posts(database, step, encoder)
             done += len(step)
             advance(len(step))
     return done, len(due) - done
 
 
-def read_posts(database: Database, ids: Sequence[str], encoder: "Encoder | None" = None) -> None:
-    """With an encoder, their briefs are kept too, which makes them ready to be served."""
+def due_posts(database: Database) -> Sequence[str]:
+    """Return the ids of the posts that need reading, the newest first."""
     with database.reading() as connection:
-        stored = post_readings.fetch(connection, ids)
-    rows = list(stored.values())
-    blocks = map_blocks(lambda part: _read(rows[part], encoder), len(rows), 2, remote=True)
+        return page_records.posts_to_read(connection, FEATURES_VERSION)
+
+
+def read_posts(database: Database, ids: Sequence[str], encoder: Encoder) -> None:
+    """Read some posts, and store their readings and their features."""
+    with database.reading() as connection:
+        posts = list(post_readings.post_texts(connection, ids).values())
+    blocks = map_blocks(lambda part: _read(posts[part], encoder), len(posts), 2, remote=True)
+    results = [result for block in blocks for result in block]
     with database.writing() as connection:
-        # One may have been edited or erased in the meantime.
-        current = {(row.id, row.digest) for row in post_readings.fetch(connection, ids).values()}
-        found = [each for block in blocks for each in block if (each[0].id, each[1]) in current]
-        post_readings.save_readings(connection, [each[:2] for each in found], READER_VERSION)
+        current = post_readings.post_texts(connection, ids)
         stamp = record_change(connection, "readings")
-        page_records.save_briefs(
-            connection, [brief._replace(changed=stamp) for *_, brief in found if brief]
-        )
+        readings, features = [], []
+        for post, (reading, query) in zip(posts, results, strict=True):
+            if current.get(post.id) == post:  # else it was edited or erased in the meantime
+                readings.append((reading, post.digest))
+                row = post.id, post.digest, FEATURES_VERSION, stamp, reading.sensitivity, query
+                features.append(FeaturesRow(*row))
+        post_readings.save_readings(connection, readings, READER_VERSION)
+        page_records.save_features(connection, features)
 
 
-def _read(
-    rows: Sequence[Record], encoder: "Encoder | None"
-) -> list[tuple[Reading, str, PageFeatures | None]]:
-    pages = read_pages([plain_post(row) for row in rows])
-    return [
-        (page.reading, row.digest, _brief(page, row.digest, encoder) if encoder else None)
-        for page, row in zip(pages, rows, strict=True)
-    ]
+def _read(posts: Sequence[PostText], encoder: Encoder) -> list[tuple[Reading, bytes | None]]:
+    pages = read_pages([_plain_post(post) for post in posts])
+    queries = [features.packed_query for features in extract_features(pages, encoder)]
+    return list(zip([page.reading for page in pages], queries, strict=True))
 
 
-def _brief(page: ReadPage, digest: str, encoder: "Encoder") -> PageFeatures:
-    from wantads.matching.default.page_features import FEATURES_VERSION, brief_of
+def load_posts(
+    database: Database, ids: Sequence[str], encoder: Encoder | None = None
+) -> dict[str, PostRecord]:
+    """Return the active posts among `ids`. With an `encoder`, unread ones are read first."""
+    with database.reading() as connection:
+        records = [page_records.post_record(connection, post) for post in ids]
+    posts = {record.id: record for record in records if record}
+    unread = [post.id for post in posts.values() if post.features_version != FEATURES_VERSION]
+    if encoder and unread:
+        read_posts(database, unread, encoder)
+        return load_posts(database, ids)
+    return posts
 
-    query = brief_of(page, encoder)
-    return PageFeatures(
-        page.reading.id, digest, FEATURES_VERSION, 0, page.reading.sensitivity, query
-    )
+
+def resolve_post(post: PostRecord) -> ResolvedPage:
+    """Return a stored post as `match` and the ad server both see it."""
+    page = _plain_post(post)
+    features = None
+    if post.features_version == FEATURES_VERSION and post.language:
+        text = whole_text(page)
+        features = PageFeatures(text, post.language, bool(post.sensitive), post.packed_query)
+    tags = split_list((post.tags or "").casefold())
+    return ResolvedPage(page._replace(author=post.author), features, post.id, tags, post.override)
 
 
 def stored_pages(database: Database, ids: Iterable[str]) -> Iterator[PlainPage]:
+    """Yield each post's text, or an error for an id that the site doesn't have."""
     for step in in_batches(ids, 500):
         with database.reading() as connection:
-            stored = post_readings.fetch(connection, step)
-        for key in step:
-            unknown = f"The site has no post {key!r}. See the ids with: wantads export posts FILE"
-            yield plain_post(stored[key]) if key in stored else PlainPage(key, error=unknown)
+            posts = post_readings.post_texts(connection, step)
+        for post in step:
+            yield _plain_post(posts[post]) if post in posts else unknown_post(post)
 
 
-def plain_post(row: Record) -> PlainPage:
-    return plain_page(Page(row.text, row.title or "", row.id, row.author), f"Post {row.id}")
+def unknown_post(post: str) -> PlainPage:
+    """Return the page that stands for a `post` which the site doesn't have."""
+    error = Message(f"The site has no post {post!r}.", Remedy.EXPORT_TABLE, table="posts")
+    return PlainPage(post, error=error)
+
+
+def _plain_post(post: PostText | PostRecord) -> PlainPage:
+    return plain_page(Page(post.text, post.title or "", post.id, post.author), f"Post {post.id}")

@@ -1,48 +1,45 @@
-"""Gets posts ready to be served: read, embedded, and with a shortlist of ads."""
+"""Stores a shortlist of ads with each post, so that its first visitor doesn't wait for a search."""
 
 from collections.abc import Sequence
 
-from wantads.auction.page_context import KeptShortlist, shortlist_for
-from wantads.core.parallel import batch_multiplier, progress
-from wantads.matching.default.page_features import FEATURES_VERSION, unpack_query
+from wantads.core.parallel import progress
+from wantads.matching.default.packed_query import FEATURES_VERSION
+from wantads.matching.default.saved_shortlist import save_shortlist
+from wantads.matching.default.shortlist import build_shortlist
 from wantads.matching.index.catalog import Catalog
-from wantads.sites.post_reading import STEP, plain_post, read_posts
+from wantads.sites.post_reading import POSTS_A_STEP, load_posts, read_due_posts, resolve_post
 from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import page_records
-from wantads.store.bulk_statements import IDS_A_QUERY, in_batches
+from wantads.store.bulk_statements import in_batches
 from wantads.store.database import Database
-from wantads.text.page import whole_text
 
 
 def prepare_posts(storage: SiteStorage) -> None:
-    with storage.database.reading() as connection:
-        due = page_records.unbriefed_ids(connection, FEATURES_VERSION)
-    with progress("Reading posts", len(due)) as advance:
-        for step in in_batches(due, min(STEP * batch_multiplier(), IDS_A_QUERY)):
-            read_posts(storage.database, step, storage.cache.encoder)
-            advance(len(step))
+    """Read every post that is due, and bring every shortlist up to date."""
+    read_due_posts(storage.database, storage.cache.encoder)
     catalog = site_catalog(storage.database, storage.cache)
-    due = due_for_shortlist(storage.database, catalog)
+    due = due_shortlists(storage.database, catalog)
     with progress("Matching posts", len(due)) as advance:
-        for step in in_batches(due, STEP):
-            keep_shortlists(storage.database, catalog, step)
+        for step in in_batches(due, POSTS_A_STEP):
+            store_shortlists(storage.database, catalog, step)
             advance(len(step))
 
 
-def due_for_shortlist(database: Database, catalog: Catalog) -> Sequence[str]:
+def due_shortlists(database: Database, catalog: Catalog) -> Sequence[str]:
+    """Return the posts whose shortlist is missing, or too old for this `catalog`."""
     with database.reading() as connection:
-        return page_records.ids_without_shortlist(connection, FEATURES_VERSION, catalog.horizon)
+        oldest = catalog.oldest_known_stamp
+        return page_records.posts_to_shortlist(connection, FEATURES_VERSION, oldest)
 
 
-def keep_shortlists(database: Database, catalog: Catalog, ids: Sequence[str]) -> None:
-    with database.reading() as connection:
-        stored = [page_records.stored_page(connection, post) for post in ids]
-    found = []
-    for row in stored:
-        if row and row.query and row.version == FEATURES_VERSION:
-            query = unpack_query(row.query, whole_text(plain_post(row)))
-            kept = KeptShortlist.of(shortlist_for(query, catalog, guarded=False), catalog)
-            found.append((row.id, row.changed, kept.stamp, kept.content))
+def store_shortlists(database: Database, catalog: Catalog, ids: Sequence[str]) -> None:
+    """Build and store the shortlists of the posts with these `ids`."""
+    records = []
+    for post in load_posts(database, ids).values():
+        features = resolve_post(post).features
+        if features and features.query:
+            saved = save_shortlist(build_shortlist(features.query, catalog), catalog)
+            records.append(post._replace(shortlist_stamp=saved.stamp, shortlist=saved.content))
     with database.writing() as connection:
-        page_records.save_shortlists(connection, found)
+        page_records.save_shortlists(connection, records)

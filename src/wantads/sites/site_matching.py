@@ -1,33 +1,60 @@
-"""`match` on a site."""
+"""`match` on a site: with its ads, authors' profiles, overrides, blocks and targeting."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
+from wantads.auction.market import Market
+from wantads.auction.page_context import ResolvedPage
+from wantads.auction.page_matching import PageMatcher
 from wantads.matching.candidates import Matches
 from wantads.matching.match_options import MatchOptions
 from wantads.sites.member_profiles import author_profile
-from wantads.sites.post_reading import stored_pages
-from wantads.sites.site_inventory import site_engine
+from wantads.sites.post_reading import POSTS_A_STEP, load_posts, resolve_post, unknown_post
+from wantads.sites.site_inventory import site_matcher
 from wantads.sites.site_storage import SiteStorage
+from wantads.store.bulk_statements import in_batches
+from wantads.store.database import latest_stamp
+from wantads.store.rule_queries import campaigns_of, rules_of
 from wantads.tables.page_sources import Pages, load_pages, unless_lone_error
 from wantads.text.languages import checked_languages
 
 
 class SiteMatcher:
-    """Matches pages and posts with a site's ads."""
+    """Matches pages and posts with a site's ads, which it keeps loaded until they change."""
 
     def __init__(self, storage: SiteStorage) -> None:
         self._storage = storage
+        self._loaded: tuple[int, PageMatcher] | None = None
 
     def stream(
         self, pages: Pages, posts: Iterable[str], author: str | None, options: MatchOptions
     ) -> Iterator[Matches]:
-        """Yield the matches for `pages`, and then for the site's own `posts`."""
-        storage = self._storage
-        languages = {*storage.languages(), *checked_languages(options.allow_languages)}
+        """Yield the matches for `pages`, by this `author` if they name none, then for `posts`."""
+        languages = self._storage.languages() | checked_languages(options.allow_languages)
+        matcher = self._current_matcher()
         given = (page._replace(author=page.author or author) for page in load_pages(pages))
-        own = stored_pages(storage.database, [posts] if isinstance(posts, str) else map(str, posts))
-        prepared = unless_lone_error(chain(given, own))
-        engine = site_engine(storage.database, storage.cache, lambda a: author_profile(storage, a))
-        return engine.match(prepared, replace(options, allow_languages=languages))
+        stored = self._resolve_posts([posts] if isinstance(posts, str) else map(str, posts))
+        resolved = chain(matcher.read(given, options), stored)
+        return unless_lone_error(
+            matcher.match(resolved, replace(options, allow_languages=languages))
+        )
+
+    def _resolve_posts(self, ids: Iterable[str]) -> Iterator[ResolvedPage]:
+        for step in in_batches(ids, POSTS_A_STEP):
+            posts = load_posts(self._storage.database, step, self._storage.cache.encoder)
+            for post in step:
+                if post in posts:
+                    yield resolve_post(posts[post])
+                else:
+                    yield ResolvedPage(unknown_post(post), None)
+
+    def _current_matcher(self) -> PageMatcher:
+        storage = self._storage
+        with storage.database.reading() as connection:
+            stamp = latest_stamp(connection, "ads", "posts")
+            market = Market(campaigns_of(connection), rules_of(connection))
+        if self._loaded is None or self._loaded[0] != stamp:
+            self._loaded = stamp, site_matcher(storage.database, storage.cache)
+        return replace(self._loaded[1], market=market, profile_of=partial(author_profile, storage))

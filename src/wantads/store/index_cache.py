@@ -22,27 +22,34 @@ from wantads.text.encoder import DIMENSIONS, Encoder
 
 VERSION = 1  # raise it when the encoder or the saved arrays change
 KEPT_OF_A_KIND = 8
-Kept = TypeVar("Kept")
+Value = TypeVar("Value")
 _RECORD = np.dtype([("codes", np.int8, DIMENSIONS), ("scale", "<f4")])
 _CHUNK = 1024  # an interrupted run loses at most this many embeddings
 
 
 def default_cache_folder() -> Path:
+    """Return the cache's folder for work that has no site."""
     return Path(os.environ.get("WANTADS_CACHE") or user_cache_path("wantads"))
 
 
 class IndexCache:
+    """A cache in `folder`, for vectors from this `encoder`.
+
+    Its methods raise `WantadsError` if the folder can't be written.
+    """
+
     def __init__(self, folder: Path, encoder: Encoder) -> None:
         self.folder = folder / f"v{VERSION}"
         self.encoder = encoder
 
-    def get(self, kind: type[Kept], key: str, build: Callable[[], Kept]) -> Kept:
-        """What is saved under `key`, built and saved first if need be."""
+    def get(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value:
+        """Return the value of a `kind` that is saved under `key`. If there is none, `build` it."""
         found = self.find(kind, key)
-        return self.keep(key, build()) if found is None else found
+        return self.save(key, build()) if found is None else found
 
-    def find(self, kind: type[Kept], key: str) -> Kept | None:
-        folder = self._place(kind, key)
+    def find(self, kind: type[Value], key: str) -> Value | None:
+        """Return the value of a `kind` that is saved under `key`, or None if missing or damaged."""
+        folder = self._folder_for(kind, key)
         try:
             found = saved_arrays.load(kind, folder, VERSION)
         except ModelError:
@@ -51,10 +58,10 @@ class IndexCache:
             os.utime(folder)
         return found
 
-    def keep(self, key: str, value: Kept) -> Kept:
-        """Save the value, and return its memory-mapped twin."""
-        folder = self._place(type(value), key)
-        with self._writing():
+    def save(self, key: str, value: Value) -> Value:
+        """Save a `value` under `key`, and return a memory-mapped copy. The oldest are deleted."""
+        folder = self._folder_for(type(value), key)
+        with self._clear_errors():
             if (found := self.find(type(value), key)) is not None:
                 return found
             shutil.rmtree(folder, ignore_errors=True)  # a damaged one
@@ -71,28 +78,31 @@ class IndexCache:
         return value if found is None else found
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """One process or thread at a time."""
+    def lock(self) -> Iterator[None]:
+        """Let one process or thread in at a time."""
         from filelock import FileLock
 
-        with self._writing():
+        with self._clear_errors():
             self.folder.mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.folder / "lock").acquire(poll_interval=0.02)
         with lock:
             yield
 
-    def _place(self, kind: type, key: str) -> Path:
+    def _folder_for(self, kind: type, key: str) -> Path:
         name = xxh3_128_hexdigest(f"{__version__} {key}".encode(errors="replace"))
         return self.folder / kind.__name__.lower() / name
 
     def embed(self, texts: Sequence[str]) -> VectorIndex:
-        """Only texts that were never seen cost an embedding."""
+        """Return the vectors of `texts`. Only those that were never seen cost an embedding."""
         hashes = np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
-        keys, firsts, spread = np.unique(hashes.view(np.int64), True, True)
-        with self._writing(), closing(self._connect()) as database:
-            records, missing = _stored(database, keys)
+        keys, firsts, spread = np.unique(
+            hashes.view(np.int64), return_index=True, return_inverse=True
+        )
+        with self._clear_errors(), closing(self._connect()) as database:
+            records, missing = _load_vectors(database, keys)
             with progress("Embedding ads", len(missing)) as advance:
-                for start in range(0, len(missing), size := _CHUNK * batch_multiplier()):
+                size = _CHUNK * batch_multiplier()
+                for start in range(0, len(missing), size):
                     part = missing[start : start + size]
                     index = VectorIndex.of(self.encoder.embed([texts[i] for i in firsts[part]]))
                     records["codes"][part], records["scale"][part] = index.codes, index.scales
@@ -111,7 +121,7 @@ class IndexCache:
         return database
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _clear_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
@@ -121,8 +131,8 @@ class IndexCache:
             ) from error
 
 
-def _stored(database: sqlite3.Connection, keys: Array) -> tuple[Array, Array]:
-    """The records of the sorted keys, and the positions of those that have none."""
+def _load_vectors(database: sqlite3.Connection, keys: Array) -> tuple[Array, Array]:
+    """Return the records of the sorted `keys`, and the positions of those that have none."""
     records, found = np.zeros(len(keys), _RECORD), np.zeros(len(keys), bool)
     for start in range(0, len(keys), 900):
         part = keys[start : start + 900].tolist()

@@ -1,35 +1,57 @@
-"""What serving keeps of a post: its brief, its shortlist, and the publisher's verdict on it."""
+"""What is stored with a post for serving: its features, its shortlist, and any override.
+
+The features are in the table ``briefs``.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from wantads.store.bulk_statements import Record, insert_rows
+from wantads.store.bulk_statements import insert_rows
 from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, SENSITIVE, WHEN
 from wantads.store.site_schema import briefs, overrides, posts, readings, shortlists
 from wantads.text.urls import url_path
 
-BRIEFED = (briefs.c.post == posts.c.id) & (briefs.c.digest == posts.c.digest)
-_PAGE = (
+HAS_FEATURES = (briefs.c.post == posts.c.id) & (briefs.c.digest == posts.c.digest)
+_POST = (
     sa.select(
         *posts.c["id", "author", "tags", "title", "text"],
-        *readings.c["language", "read"],
-        SENSITIVE.label("sensitive"),
+        *readings.c["language", "sensitive"],
         overrides.c.sensitive.label("override"),
         *briefs.c["version", "query", "changed"],
         *shortlists.c["stamp", "shortlist"],
     )
     .select_from(posts)
     .outerjoin(readings, OF_THIS_TEXT)
-    .outerjoin(briefs, BRIEFED)
+    .outerjoin(briefs, HAS_FEATURES)
     .outerjoin(shortlists, shortlists.c.post == briefs.c.post)
     .outerjoin(overrides, overrides.c.post == posts.c.id)
     .where(posts.c.id == sa.bindparam("id"), ACTIVE)
 )
 
 
-class PageFeatures(NamedTuple):
+class PostRecord(NamedTuple):
+    """A post with all that was derived from its current text. What is missing is None."""
+
+    id: str
+    author: str | None
+    tags: str | None
+    title: str | None
+    text: str
+    language: str | None
+    sensitive: bool | None  # the guard's verdict
+    override: bool | None
+    features_version: str | None
+    packed_query: bytes | None
+    features_stamp: int
+    shortlist_stamp: int
+    shortlist: bytes | None
+
+
+class FeaturesRow(NamedTuple):
+    """A row of the table ``briefs``."""
+
     post: str
     digest: str
     version: str
@@ -38,55 +60,63 @@ class PageFeatures(NamedTuple):
     query: bytes | None
 
 
-def stored_page(connection: sa.Connection, post: str) -> Record | None:
-    return connection.execute(_PAGE, {"id": post}).first()
+def post_record(connection: sa.Connection, post: str) -> PostRecord | None:
+    """Return an active post by its id."""
+    row = connection.execute(_POST, {"id": post}).first()
+    return PostRecord._make(row) if row else None
 
 
-def post_at(connection: sa.Connection, address: str) -> str | None:
-    """A post's url may be just a path. Of several at one address, a sensitive one decides."""
+def post_at(connection: sa.Connection, url: str) -> str | None:
+    """Return the id of the post at a canonical `url`. Of several, a sensitive one is chosen."""
     query = (
         sa.select(posts.c.id)
         .outerjoin(readings, OF_THIS_TEXT)
-        .where(posts.c.address.in_([address, url_path(address)]), ACTIVE)
+        .where(posts.c.address.in_([url, url_path(url)]), ACTIVE)  # a post's may be just a path
         .order_by(sa.func.coalesce(SENSITIVE, True).desc(), WHEN.desc())
     )
-    found: str | None = connection.scalar(query.limit(1))
-    return found
+    post: str | None = connection.scalar(query.limit(1))
+    return post
 
 
-def unbriefed_ids(connection: sa.Connection, version: str) -> Sequence[str]:
-    current = sa.exists().where(BRIEFED, briefs.c.version == version)
+def posts_to_read(connection: sa.Connection, version: str) -> Sequence[str]:
+    """Return the posts without features of this `version`. The newest, and busiest, come first."""
+    current = sa.exists().where(HAS_FEATURES, briefs.c.version == version)
     query = sa.select(posts.c.id).where(ACTIVE, ~current).order_by(WHEN.desc(), posts.c.id)
     return connection.scalars(query).all()
 
 
-def save_briefs(connection: sa.Connection, found: Sequence[PageFeatures]) -> None:
+def save_features(connection: sa.Connection, rows: Sequence[FeaturesRow]) -> None:
+    """Replace some posts' features, and drop the shortlists that were made from the old ones."""
     for table in (briefs, shortlists):
-        connection.execute(table.delete().where(table.c.post.in_([each.post for each in found])))
-    insert_rows(connection, briefs, found)
+        connection.execute(table.delete().where(table.c.post.in_([row.post for row in rows])))
+    insert_rows(connection, briefs, rows)
 
 
-def ids_without_shortlist(connection: sa.Connection, version: str, horizon: int) -> Sequence[str]:
-    current = sa.exists().where(shortlists.c.post == posts.c.id, shortlists.c.stamp >= horizon)
+def posts_to_shortlist(connection: sa.Connection, version: str, oldest: int) -> Sequence[str]:
+    """Return the read posts that have no shortlist as new as the stamp `oldest`, newest first."""
+    current = sa.exists().where(shortlists.c.post == posts.c.id, shortlists.c.stamp >= oldest)
     query = sa.select(posts.c.id).where(
-        ACTIVE, BRIEFED, briefs.c.version == version, briefs.c.query.is_not(None), ~current
+        ACTIVE, HAS_FEATURES, briefs.c.version == version, briefs.c.query.is_not(None), ~current
     )
     return connection.scalars(query.order_by(WHEN.desc(), posts.c.id)).all()
 
 
-def save_shortlists(
-    connection: sa.Connection, found: Sequence[tuple[str, int, int, bytes]]
-) -> None:
-    """Each is a post, its brief's stamp, the ads' stamp and the list. A stale one is dropped."""
-    asked = sa.select(briefs.c.post, briefs.c.changed).where(briefs.c.post.in_(f[0] for f in found))
-    current = dict(connection.execute(asked).all())
-    rows = [(post, *rest) for post, changed, *rest in found if current.get(post) == changed]
-    newer = "UPDATE SET stamp = excluded.stamp, shortlist = excluded.shortlist"
-    insert_rows(connection, shortlists, rows, newer)
+def save_shortlists(connection: sa.Connection, records: Sequence[PostRecord]) -> None:
+    """Store the records' shortlists, except for posts that were read again in the meantime."""
+    ids = [record.id for record in records]
+    query = sa.select(briefs.c.post, briefs.c.changed).where(briefs.c.post.in_(ids))
+    stamps = dict(connection.execute(query).all())
+    rows = [
+        (record.id, record.shortlist_stamp, record.shortlist)
+        for record in records
+        if stamps.get(record.id) == record.features_stamp
+    ]
+    replace = "UPDATE SET stamp = excluded.stamp, shortlist = excluded.shortlist"
+    insert_rows(connection, shortlists, rows, replace)
 
 
-def changed_since(connection: sa.Connection, stamp: int) -> Sequence[Record]:
-    """The id and author of each post whose row or brief has changed."""
-    own = sa.select(posts.c.id, posts.c.author)
-    briefed = own.join(briefs, briefs.c.post == posts.c.id).where(briefs.c.changed > stamp)
-    return connection.execute(sa.union_all(own.where(posts.c.changed > stamp), briefed)).all()
+def posts_changed_since(connection: sa.Connection, stamp: int) -> dict[str, str | None]:
+    """Return the author of each post whose row or features changed after `stamp`."""
+    every = sa.select(posts.c.id, posts.c.author)
+    read = every.join(briefs, briefs.c.post == posts.c.id).where(briefs.c.changed > stamp)
+    return dict(connection.execute(sa.union_all(every.where(posts.c.changed > stamp), read)).all())

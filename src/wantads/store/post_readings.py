@@ -7,7 +7,6 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from wantads.reading.readings import Reading
-from wantads.store.bulk_statements import Record
 from wantads.store.site_schema import overrides, posts, readings
 from wantads.store.table_queries import count_rows
 
@@ -19,40 +18,49 @@ SENSITIVE = sa.func.coalesce(_OVERRIDE.scalar_subquery(), readings.c.sensitive)
 
 
 class PastPost(NamedTuple):
+    """What a read post may add to its author's profile."""
+
     author: str
     time: int
     tags: str
     interests: list[tuple[str, str]]  # target and role
 
 
-def _is_due(reader: str) -> sa.ColumnElement[bool]:
-    return ACTIVE & ~sa.exists().where(OF_THIS_TEXT, readings.c.reader == reader)
+class PostText(NamedTuple):
+    """What the reader needs of a post. The `digest` is of its title and its text."""
+
+    id: str
+    author: str | None
+    title: str | None
+    text: str
+    digest: str
+
+
+def post_texts(connection: sa.Connection, ids: Sequence[str]) -> dict[str, PostText]:
+    """Return the active posts among `ids`."""
+    query = sa.select(*posts.c[PostText._fields]).where(posts.c.id.in_(ids), ACTIVE)
+    return {row.id: PostText(*row) for row in connection.execute(query)}
 
 
 def count_due(connection: sa.Connection, reader: str) -> int:
-    return count_rows(connection, posts, _is_due(reader))
+    """Return how many posts this version of the `reader` has yet to read."""
+    is_read = sa.exists().where(OF_THIS_TEXT, readings.c.reader == reader)
+    return count_rows(connection, posts, ACTIVE, ~is_read)
 
 
-def due_ids(connection: sa.Connection, reader: str) -> Sequence[str]:
-    """The newest first, since those are the ones that people are viewing."""
-    query = sa.select(posts.c.id).where(_is_due(reader)).order_by(WHEN.desc(), posts.c.id)
-    return connection.scalars(query).all()
+def count_read(connection: sa.Connection) -> int:
+    """Return how many posts have ever been read."""
+    return count_rows(connection, readings)
 
 
 def ordinary_ids(connection: sa.Connection, limit: int) -> Sequence[str]:
-    """The newest posts that were read and aren't sensitive."""
+    """Return up to `limit` of the newest posts that were read and aren't sensitive."""
     query = sa.select(posts.c.id).where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
     return connection.scalars(query.order_by(WHEN.desc(), posts.c.id).limit(limit)).all()
 
 
-def fetch(connection: sa.Connection, ids: Sequence[str]) -> dict[str, Record]:
-    return {
-        row.id: row for row in connection.execute(posts.select().where(posts.c.id.in_(ids), ACTIVE))
-    }
-
-
 def count_held_back(connection: sa.Connection, languages: Iterable[str]) -> dict[str, int]:
-    """Posts that count as sensitive: on their merits under "en", else by their language."""
+    """Count the posts that are held back, by language, given the allowed `languages`."""
     query = (
         sa.select(readings.c.language, sa.func.count())
         .where(
@@ -67,9 +75,9 @@ def count_held_back(connection: sa.Connection, languages: Iterable[str]) -> dict
 
 
 def save_readings(
-    connection: sa.Connection, found: Sequence[tuple[Reading, str]], reader: str
+    connection: sa.Connection, read: Sequence[tuple[Reading, str]], reader: str
 ) -> None:
-    """Each comes with the digest of the text that was read, which may since have changed."""
+    """Store readings, each with the digest of the text that this version of the `reader` read."""
     rows = [
         {
             "post": reading.id,
@@ -81,7 +89,7 @@ def save_readings(
             "interests": json.dumps(_interests(reading), ensure_ascii=False),
             "reading": json.dumps(reading.to_dict(), ensure_ascii=False, separators=(",", ":")),
         }
-        for reading, digest in found
+        for reading, digest in read
     ]
     if rows:
         connection.execute(
@@ -91,14 +99,14 @@ def save_readings(
 
 
 def _interests(reading: Reading) -> list[tuple[str, str]]:
-    """Nothing from a sensitive post, and no thing that any sensitive sentence names."""
+    """Return nothing from a sensitive post, and no target that a sensitive sentence names."""
     private = " ".join(s.text.casefold() for s in reading.sentences if s.sensitive)
     kept = [] if reading.sensitive else reading.targets
     return [(target.text, target.role) for target in kept if target.text.casefold() not in private]
 
 
 def past_posts(connection: sa.Connection, authors: Collection[str] | None) -> Iterator[PastPost]:
-    """Read posts that aren't sensitive, by author and then oldest first."""
+    """Yield the ordinary posts of some `authors`, or of all, by author and then oldest first."""
     query = (
         sa.select(posts.c.author, WHEN, posts.c.tags, readings.c.interests)
         .where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)

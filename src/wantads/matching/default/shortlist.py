@@ -1,4 +1,4 @@
-"""The ads that suit a page, found ahead of any request and for any state of the campaigns."""
+"""The ads that suit a page, found before any request and for any state of the campaigns."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wantads.core.arrays import Array, Floats, Mask, Rows
-from wantads.matching.candidates import NEAR_DUPLICATE, Candidate
+from wantads.core.arrays import Floats, Rows
+from wantads.matching.candidates import Candidate
 from wantads.matching.default.page_query import PageQuery
 from wantads.matching.default.relevance_model import (
     AVOID,
@@ -17,86 +17,109 @@ from wantads.matching.default.relevance_model import (
     retrieve_rows,
     shipped_relevance_model,
 )
-from wantads.matching.index.inventory import Inventory
+from wantads.matching.index.catalog import Catalog
+from wantads.matching.index.inventory import NEAR_DUPLICATE
 
-LONGEST, MOST_OF_A_CAMPAIGN = 48, 16
-_SEARCHED, _ROUNDS = 40, 3
-# Stricter than for the page's own ads: here nothing on the page speaks for the ad.
+LONGEST_SHORTLIST = 48
+_MOST_OF_A_CAMPAIGN = 16
+_WELL_COVERED = 4  # a campaign with this many ads in one search is left out of the next
+_ADS_SEARCHED = 40
+_SEARCHES = 3
+# A cosine. It is stricter than for the page's own ads, since nothing on the page favours the ad.
 _CLOSE_TO_AVOID = 0.3
 
 
 class Shortlist(NamedTuple):
-    choices: list[Candidate]  # above the relevance floor, best first
+    """The relevance model's verdicts on the ads that it scored for a page, by their rows."""
+
+    candidates: list[Candidate]  # above the relevance floor, best first
     ruled_out: list[int]
+    # Relevant ads that were left off, each with the better ad that it repeats, if that was why.
+    left_off: dict[int, int | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Avoids:
-    """Holds ads from elsewhere, such as the viewer's own, to what the page has ruled out."""
+    """What a page has ruled out, for checking ads that the relevance model has not scored."""
 
     texts: list[str]
-    vectors: Floats  # theirs, and then those of the wants and likes
+    vectors: Floats  # of the avoids, and then of the wants and likes
 
     @classmethod
     def of(cls, query: PageQuery) -> Self | None:
+        """Return the page's avoids, or None if it has none."""
         shown = np.array([part.shown for part in query.parts])
         avoided = np.flatnonzero(shown & (query.kinds == AVOID))
         wished = np.flatnonzero(shown & np.isin(query.kinds, (WANT, LIKE)))
-        texts = [query.parts[i].text for i in avoided.tolist()]
+        texts = [query.parts[place].text for place in avoided.tolist()]
         return cls(texts, query.vectors[[*avoided, *wished]]) if texts else None
 
-    def against(self, vector: Floats) -> str | None:
+    def covering(self, vector: Floats) -> str | None:
+        """Return the avoid that an ad's `vector` is close to, unless a want or like is closer."""
         cosines = self.vectors @ vector
         nearest = int(cosines.argmax())
-        close = nearest < len(self.texts) and cosines[nearest] >= _CLOSE_TO_AVOID
-        return self.texts[nearest] if close else None
+        is_avoided = nearest < len(self.texts) and cosines[nearest] >= _CLOSE_TO_AVOID
+        return self.texts[nearest] if is_avoided else None
 
 
-def shortlist_of(
-    query: PageQuery, inventory: Inventory, allowed: Mask, campaigns: Array
-) -> Shortlist:
-    """Each round leaves out the campaigns found so far, so that a large one can't hide the rest."""
-    space, found, remaining = shipped_relevance_model().space, [], allowed
-    for _ in range(_ROUNDS):
-        found.append(retrieve_rows(space, query, inventory, remaining, _SEARCHED))
-        present = np.bincount(campaigns[found[-1]], minlength=campaigns.max(initial=0) + 1)
-        remaining = remaining & (present < MOST_OF_A_CAMPAIGN // 4)[campaigns]
-        if not remaining.any() or present.max() < MOST_OF_A_CAMPAIGN // 4:
+def build_shortlist(query: PageQuery, catalog: Catalog, held_back: bool = False) -> Shortlist:
+    """Search the `catalog` for a page. A page that is `held_back` sees only sensitive_ok ads."""
+    inventory, campaigns = catalog.inventory, catalog.campaign_codes
+    allowed = catalog.open_to(held_back)
+    if not allowed.any():
+        return Shortlist([], [], {})
+    space = shipped_relevance_model().space
+    found = []
+    remaining = allowed
+    # Several searches keep one large campaign from hiding all the others.
+    for _ in range(_SEARCHES):
+        found.append(retrieve_rows(space, query, inventory, remaining, _ADS_SEARCHED))
+        counts = np.bincount(campaigns[found[-1]], minlength=len(catalog.campaign_ids))
+        remaining = remaining & (counts < _WELL_COVERED)[campaigns]
+        if not remaining.any() or counts.max() < _WELL_COVERED:
             break
-    against = [
-        space.for_search(space.summaries(query)[1:]),
-        query.vectors[query.kinds == AVOID][:8],
-    ]
-    found.append(inventory.nearest(np.vstack(against), _SEARCHED // 2, allowed).ravel())
+    # Ads near the avoids are scored too, so that the model can rule them out.
+    unwanted = space.for_search(space.summaries(query)[1:])
+    avoids = np.vstack([unwanted, query.vectors[query.kinds == AVOID][:8]])
+    found.append(inventory.nearest(avoids, _ADS_SEARCHED // 2, allowed).ravel())
     rows = np.unique(np.concatenate(found))
-    return extended(Shortlist([], []), query, inventory, rows[rows >= 0], campaigns)
+    return extend_shortlist(Shortlist([], [], {}), query, catalog, rows[rows >= 0])
 
 
-def extended(
-    known: Shortlist, query: PageQuery, inventory: Inventory, rows: Rows, campaigns: Array
-) -> Shortlist:
-    """With the ads in `rows` weighed too."""
+def extend_shortlist(known: Shortlist, query: PageQuery, catalog: Catalog, rows: Rows) -> Shortlist:
+    """Return the `known` shortlist with the ads in `rows` scored too."""
     if not len(rows):
         return known
-    choices, ruled_out = shipped_relevance_model().verdicts(query, inventory, rows)
-    ranked = sorted([*known.choices, *choices], key=lambda choice: -choice.score)
-    return Shortlist(varied(ranked, inventory, campaigns), [*known.ruled_out, *ruled_out.tolist()])
+    relevant, ruled_out = shipped_relevance_model().verdicts(query, catalog.inventory, rows)
+    ranked = sorted([*known.candidates, *relevant], key=lambda candidate: -candidate.score)
+    kept, left_off = diversify(ranked, catalog)
+    return Shortlist(kept, known.ruled_out + ruled_out.tolist(), known.left_off | left_off)
 
 
-def varied(ranked: Iterable[Candidate], inventory: Inventory, campaigns: Array) -> list[Candidate]:
-    """Near-duplicates stay only across campaigns, since either campaign may stop."""
-    choices = list(ranked)
-    vectors = inventory.vectors(np.array([choice.row for choice in choices], np.int64))
+def diversify(
+    ranked: Iterable[Candidate], catalog: Catalog
+) -> tuple[list[Candidate], dict[int, int | None]]:
+    """Cut a ranking to a shortlist in which every campaign has its turn.
+
+    Near-duplicates stay only if they are in different campaigns, since either campaign may stop.
+
+    Returns:
+        The kept candidates in their order, and the others as `Shortlist.left_off` holds them.
+    """
+    candidates = list(ranked)
+    vectors = catalog.inventory.vectors(np.array([each.row for each in candidates], np.int64))
+    left_off: dict[int, int | None] = dict.fromkeys(each.row for each in candidates)
     by_campaign: dict[int, list[int]] = defaultdict(list)
-    for place, choice in enumerate(choices):
-        kept = by_campaign[campaigns[choice.row]]
-        if (
-            len(kept) < MOST_OF_A_CAMPAIGN
-            and (vectors[kept] @ vectors[place] < NEAR_DUPLICATE).all()
-        ):
+    for place, candidate in enumerate(candidates):
+        kept = by_campaign[catalog.campaign_codes[candidate.row]]
+        cosines = vectors[kept] @ vectors[place]
+        if (cosines >= NEAR_DUPLICATE).any():
+            left_off[candidate.row] = candidates[kept[cosines.argmax()]].row
+        elif len(kept) < _MOST_OF_A_CAMPAIGN:
             kept.append(place)
     # Every campaign's best comes before any campaign's second.
-    turns = sorted(
-        (turn, place) for kept in by_campaign.values() for turn, place in enumerate(kept)
-    )
-    return [choices[place] for place in sorted(place for _, place in turns[:LONGEST])]
+    turns = sorted(turn for kept in by_campaign.values() for turn in enumerate(kept))
+    places = sorted(place for _, place in turns[:LONGEST_SHORTLIST])
+    for place in places:
+        del left_off[candidates[place].row]
+    return [candidates[place] for place in places], left_off

@@ -2,64 +2,90 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from wantads.matching.candidates import Ranking
+from wantads.matching.page_features import PageFeatures
+from wantads.matching.paper.paper_options import PaperOptions
 from wantads.matching.paper.term_expansion import Thesaurus
+from wantads.matching.paper.thesauri import load_thesauri
 from wantads.matching.profiles import Profile
+from wantads.matching.ranker import Ranker, Ranking, Resources
 from wantads.matching.word_ranking import Term, rank_by_words
-from wantads.reading.paper.svm_classifiers import Classifiers
+from wantads.reading.paper.svm_classifiers import Classifiers, load_classifiers
 from wantads.reading.readings import Level
 from wantads.text.part_of_speech import noun_phrases
+from wantads.text.sentences import split_sentences
 from wantads.text.tokenizer import TOKENIZER
 
 EXPANSION_WEIGHT = 0.2  # of a related term, against 1 for the author's own
-Found = tuple[str, str | None, float]  # a target, its sentence and its weight
 
 
-def bcca(
-    sentences: Sequence[str],
-    profile: Profile,
-    classifiers: Classifiers,
-    thesauri: Sequence[Thesaurus],
-) -> Ranking:
-    level, targets = cascade(sentences, profile, classifiers)
-    own = [
-        Term(term, target, sentence, weight)
-        for target, sentence, weight in targets
-        for term in TOKENIZER.terms(target)
-    ]
-    return level, partial(rank_by_words, own + _expanded(targets, thesauri), level)
+class Phrase(NamedTuple):
+    """A noun phrase of a sentence, or an interest from the author's profile."""
+
+    text: str
+    sentence: str | None
+    weight: float = 1.0
 
 
-def pca(sentences: Sequence[str], thesauri: Sequence[Thesaurus]) -> Ranking:
-    """Every term of the page, with its noun phrases expanded."""
-    own = [Term(term, word, s) for s in sentences for word, term in TOKENIZER.words_and_terms(s)]
-    related = _expanded(_targets_of(sentences), thesauri) if thesauri else []
-    return "page", partial(rank_by_words, own + related, "page")
+def load_bcca(resources: Resources, options: PaperOptions) -> Ranker:
+    """Return BCCA's ranker, which searches with the phrases that `cascade` finds."""
+    thesauri = load_thesauri(options, resources)
+    classifiers = load_classifiers(Path(options.classifiers) if options.classifiers else None)
+
+    def rankings(page: PageFeatures, profile: Profile) -> list[Ranking]:
+        sentences = split_sentences(page.text)
+        if not sentences:
+            return []
+        level, phrases = cascade(sentences, profile, classifiers)
+        terms = [Term(term, *phrase) for phrase in phrases for term in TOKENIZER.terms(phrase.text)]
+        terms += _related_terms(phrases, thesauri)
+        return [Ranking(level, partial(rank_by_words, terms, level))]
+
+    return rankings
+
+
+def load_pca(resources: Resources, options: PaperOptions) -> Ranker:
+    """Return PCA's ranker, which searches with every term of the page and expands its nouns."""
+    thesauri = load_thesauri(options, resources)
+
+    def rankings(page: PageFeatures, _: Profile) -> list[Ranking]:
+        sentences = split_sentences(page.text)
+        terms = [
+            Term(term, word, sentence)
+            for sentence in sentences
+            for word, term in TOKENIZER.words_and_terms(sentence)
+        ]
+        if thesauri:
+            terms += _related_terms(_phrases_of(sentences), thesauri)
+        return [Ranking("page", partial(rank_by_words, terms, "page"))]
+
+    return rankings
 
 
 def cascade(
     sentences: Sequence[str], profile: Profile, classifiers: Classifiers
-) -> tuple[Level, list[Found]]:
-    """Targets of intentions; if none, of positive sentences; if none, of the profile."""
-    if targets := _targets_of(filter(classifiers.intention, sentences)):
-        return "intention", targets
+) -> tuple[Level, list[Phrase]]:
+    """Return the phrases of intentions; if none, of positive sentences; if none, of the profile."""
+    if phrases := _phrases_of(filter(classifiers.intention, sentences)):
+        return "intention", phrases
     subjective = filter(classifiers.identification, sentences)
-    if targets := _targets_of(filter(classifiers.classification, subjective)):
-        return "sentiment", targets
+    if phrases := _phrases_of(filter(classifiers.classification, subjective)):
+        return "sentiment", phrases
     if profile.interests:
-        return "profile", [(interest, None, weight) for interest, weight in profile.interests]
+        return "profile", [Phrase(interest, None, weight) for interest, weight in profile.interests]
     return "page", []
 
 
-def _targets_of(sentences: Iterable[str]) -> list[Found]:
-    return [(phrase, sentence, 1.0) for sentence in sentences for phrase in noun_phrases(sentence)]
+def _phrases_of(sentences: Iterable[str]) -> list[Phrase]:
+    return [Phrase(text, sentence) for sentence in sentences for text in noun_phrases(sentence)]
 
 
-def _expanded(targets: Sequence[Found], thesauri: Sequence[Thesaurus]) -> list[Term]:
+def _related_terms(phrases: Sequence[Phrase], thesauri: Sequence[Thesaurus]) -> list[Term]:
     return [
-        Term(term, target, sentence, weight * EXPANSION_WEIGHT)
-        for target, sentence, weight in targets
+        Term(term, phrase.text, phrase.sentence, phrase.weight * EXPANSION_WEIGHT)
+        for phrase in phrases
         for thesaurus in thesauri
-        for term in dict.fromkeys(TOKENIZER.terms(" ".join(thesaurus.related_to(target))))
+        for term in dict.fromkeys(TOKENIZER.terms(" ".join(thesaurus.related_to(phrase.text))))
     ]

@@ -1,39 +1,40 @@
 """Builds each expansion's table once, and reloads it afterwards."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from wantads.core.errors import InputError
 from wantads.core.parallel import progress
-from wantads.matching.match_options import MatchOptions
-from wantads.matching.methods import Resources
+from wantads.matching.paper.paper_options import PaperOptions
 from wantads.matching.paper.term_expansion import (
     Thesaurus,
     cooccurring_terms,
     leading_terms,
     wordnet_synonyms,
 )
+from wantads.matching.ranker import Resources
 from wantads.tables.formats.encyclopedias import Article, read_articles
 from wantads.tables.page_sources import texts_in
 
 
-def thesauri_for(options: MatchOptions, resources: Resources) -> list[Thesaurus]:
-    found = []
-    if "wordnet" in options.expansions:
-        found.append(resources.cached(Thesaurus, "wordnet", wordnet_synonyms))
-    if options.encyclopedia and "encyclopedia" in options.expansions:
+def load_thesauri(options: PaperOptions, resources: Resources) -> list[Thesaurus]:
+    """Return a table of related terms for each of the `options`' expansions."""
+    expansions = options.expansions()
+    cached = partial(resources.cached, Thesaurus)
+    thesauri = []
+    if "wordnet" in expansions:
+        thesauri.append(cached("wordnet", wordnet_synonyms))
+    if "encyclopedia" in expansions and options.encyclopedia:
         path = Path(options.encyclopedia)
-        key = f"encyclopedia {_stamp(path)}"
-        found.append(resources.cached(Thesaurus, key, lambda: leading_terms(_articles(path))))
-    if "cooccurrence" in options.expansions:
-        key, texts = resources.corpus
+        key = f"encyclopedia {_fingerprint(path)}"
+        thesauri.append(cached(key, lambda: leading_terms(_articles(path))))
+    if "cooccurrence" in expansions:
+        key, texts = resources.corpus_key, resources.corpus
         if options.corpus:
-            corpus = Path(options.corpus)
-            key, texts = _stamp(corpus), lambda: texts_in([corpus])
-        found.append(
-            resources.cached(Thesaurus, f"corpus {key}", lambda: cooccurring_terms(texts()))
-        )
-    return found
+            key, texts = _fingerprint(Path(options.corpus)), partial(texts_in, [options.corpus])
+        thesauri.append(cached(f"corpus {key}", lambda: cooccurring_terms(texts())))
+    return thesauri
 
 
 def _articles(path: Path) -> Iterator[Article]:
@@ -47,8 +48,8 @@ def _articles(path: Path) -> Iterator[Article]:
         raise InputError(f"{path} holds no articles.")
 
 
-def _stamp(path: Path) -> str:
-    """Names, sizes and times: a whole Wikipedia dump is too large to hash on every run."""
+def _fingerprint(path: Path) -> str:
+    """Return the files' names, sizes and times. A Wikipedia dump is too large to hash each run."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
     files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]

@@ -148,7 +148,9 @@ def test_an_updated_inventory_matches_as_a_fresh_one_does(method):
     pages = [Page(f"I need a {thing}.") for thing in ("kayak", "bike", "tent", "tea sampler")]
     options = {"method": method, "expand": ["wordnet"] * (method == "pca")}
     assert live.match(pages, **options) == fresh.match(pages, **options)
-    assert list(live.engine.inventory.compacted().ads) == list(fresh.engine.inventory.base.ads)
+    assert list(live.page_matcher.inventory.compacted().ads) == list(
+        fresh.page_matcher.inventory.base.ads
+    )
     assert ids(live, pages[0]) == ["kayak"]
 
 
@@ -157,8 +159,8 @@ def test_an_updated_inventory_matches_as_a_fresh_one_does(method):
     [
         ({"top": 0}, "Ask for 1 to"),
         ({"method": "fast"}, "no method 'fast'"),
-        ({"expand": ["wordnet"]}, "Add --method bcca"),
-        ({"method": "pca", "expand": ["encyclopedia"]}, "--encyclopedia"),
+        ({"expand": ["wordnet"]}, 'Pass method="bcca"'),
+        ({"method": "pca", "expand": ["encyclopedia"]}, "the argument encyclopedia"),
         ({"method": "pca", "expand": ["magic"]}, "no expansion 'magic'"),
     ],
 )

@@ -1,0 +1,32 @@
+"""What a decision is made for: a page, a viewer and some slots."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from wantads.auction.page_context import PageContext
+
+
+class MemberFit(NamedTuple):
+    """How well an ad suits a member, from 0 to 1, and the click model's signal behind that."""
+
+    score: float
+    signal: int
+
+
+class Viewer(NamedTuple):
+    """Whoever will see the ads. The defaults describe a guest."""
+
+    is_member: bool = False
+    # The page's own ads come first for its author, and for anyone of whom nothing may be used.
+    page_leads: bool = True
+    fits: Mapping[int, MemberFit] = {}  # by the ad's row
+    views_today: Mapping[str, int] = {}  # by campaign, for those that have a frequency cap
+
+
+class AdRequest(NamedTuple):
+    """One page view. Whatever an eligibility rule needs to know about it belongs here."""
+
+    page: PageContext
+    viewer: Viewer = Viewer()
+    slot_count: int = 1
+    author_fits: Mapping[int, float] = {}  # by row, the ads that suit the author's profile

@@ -1,0 +1,60 @@
+"""Who a decision is for, and how much of that may be used and recorded."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from wantads.auction.page_context import PageContext
+from wantads.serving.decision_messages import DecisionRequest, Visitor
+from wantads.serving.snapshot_loader import Snapshot
+from wantads.serving.visitors import household, is_crawler, parsed_address
+
+_NOBODY = Visitor()
+
+
+class Identity(NamedTuple):
+    """The person behind a request."""
+
+    member: str  # empty for a guest, and for a member who was erased
+    personal: bool  # whether anything of theirs may be used or kept
+    pseudonym: int  # for limits, caps and experiments; 0 if the request names nobody
+    is_crawler: bool
+
+
+def identify(request: DecisionRequest, snapshot: Snapshot) -> Identity:
+    """Return who a `request` is for: its member, else its visitor's id, else their address."""
+    visitor = request.visitor or _NOBODY
+    pseudonyms = snapshot.erased.pseudonyms
+    member = request.viewer if request.viewer and snapshot.erased.spares(request.viewer) else ""
+    pseudonym = 0
+    if member:
+        pseudonym = pseudonyms("member", member)
+    elif visitor.id:
+        pseudonym = pseudonyms("visitor", visitor.id)
+    elif visitor.ip:
+        pseudonym = pseudonyms("address", household(parsed_address(str(visitor.ip))))
+    refuses = visitor.gpc or visitor.consent is False
+    personal = bool(member) and not refuses and snapshot.consent.allows(member)
+    crawler = visitor.user_agent is not None and is_crawler(visitor.user_agent)
+    return Identity(member, personal, pseudonym, crawler)
+
+
+def ledger_identity(identity: Identity, page: PageContext, snapshot: Snapshot) -> tuple[str, int]:
+    """Return the member's name, if it may be recorded, and the pseudonym for their events."""
+    if not identity.member or (identity.personal and not page.held_back):
+        return identity.member, identity.pseudonym
+    # Their usual pseudonym would link this event to the ones that name them.
+    _, unnamed = snapshot.erased.pseudonyms.of_member(identity.member)
+    return "", unnamed
+
+
+def views_today(member: str, snapshot: Snapshot) -> Counter[str]:
+    """Return a member's views of capped campaigns today, under both of their pseudonyms."""
+    views: Counter[str] = Counter()
+    for pseudonym in snapshot.erased.pseudonyms.of_member(member):
+        views.update(dict(snapshot.views_today.get(pseudonym, {})))  # a copy, as it may grow
+    return views
+
+
+def has_profile(member: str, snapshot: Snapshot) -> bool:
+    """Return whether a member's data may be used when somebody else asks for ads."""
+    return bool(member) and snapshot.consent.allows(member) and snapshot.erased.spares(member)
