@@ -5,7 +5,7 @@ from wantads.text.tokenizer import TOKENIZER
 
 
 def test_the_bm25_baseline_equals_its_formula(matcher):
-    inventory, query = matcher.engine.inventory, "free coffee, free tea and a folding tent"
+    inventory, query = matcher.page_matcher.inventory, "free coffee, free tea and a folding tent"
     ads = [TOKENIZER.terms(ad.text) for ad in inventory.base.ads]
     lengths, scores = np.array(list(map(len, ads))), np.zeros(len(ads))
     for term in TOKENIZER.terms(query):

@@ -15,7 +15,7 @@ from wantads.matching.methods import METHODS
 from wantads.matching.page_features import extract_features
 from wantads.matching.profiles import Profile, stated_profile
 from wantads.matching.ranker import Ranker, Ranking, Resources, rankings_for
-from wantads.reading.page_reader import _unread
+from wantads.reading.page_reader import language_note
 from wantads.reading.readers import read_in_batches
 from wantads.text.languages import ENGLISH, checked_languages
 from wantads.text.page import PlainPage
@@ -77,7 +77,7 @@ class PageMatcher:
                 break
         note = context.held_back.value if context.held_back else None
         if features.language != ENGLISH and not resolved.override:
-            note = _unread(page, features.language, not context.held_back).note
+            note = language_note(features.language, allowed=not context.held_back)
         return Matches(
             page.id,
             level,

@@ -117,10 +117,15 @@ def recommend(
 
 
 def _print_recommendations(result: "Recommendations") -> None:
-    """Print a list and not a table, since laying out a table takes longer than recommending."""
     print_line(result.user)
-    for ad in result.ads:
-        prediction = " (predicted click)" if ad.click else ""
-        line = f"{ad.score:.3f}  {ad.id}  {ad.title[:60]}: {ad.why}{prediction}"
-        print_line(" ".join(line.splitlines()), 2)
+    rows = (
+        (
+            f"{ad.score:.3f}",
+            ad.id,
+            ad.title[:60],
+            f"{ad.why} (predicted click)" if ad.click else ad.why,
+        )
+        for ad in result.ads
+    )
+    print_table(rows, 2)
     print_line("" if result.ads else "  No ad is left that this member hasn't clicked.\n")

@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from wantads.cli.output import print_report, print_result
 from wantads.cli.shared_options import Html, Json, SiteFolder, open_site
+from wantads.matching.methods import COMPARABLE, METHODS, USUAL_ARMS
 
 if TYPE_CHECKING:
     from wantads.evaluation.live.experiment import Experiment
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 experiment = Typer(name="experiment", help="Split live traffic among methods.")
 judging = Typer(name="judging", help="Let invited judges mark pooled ads, blind.")
-Methods = Annotated[str, Option(metavar="NAMES", help="Any of best, bcca, pca and random.")]
+Methods = Annotated[str, Option(metavar="NAMES", help=f"Any of {', '.join(COMPARABLE)}.")]
 Study = Annotated[str, Argument(help="The study's name.")]
 
 
@@ -33,7 +34,7 @@ def _open_study(site: Path | None, name: str) -> "Judging":
 @experiment.command("start")
 def start_experiment(
     name: Annotated[str, Argument(help="What to call the experiment.")],
-    methods: Methods = "best,pca",
+    methods: Methods = ",".join(USUAL_ARMS),
     site: SiteFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -74,7 +75,7 @@ def report_experiment(
 @judging.command("create")
 def create_judging(
     name: Study,
-    methods: Methods = "best,bcca,pca",
+    methods: Methods = ",".join(METHODS),
     pages: Annotated[int, Option(help="How many posts to draw at random.")] = 20,
     post: Annotated[list[str] | None, Option(metavar="ID", help="Use this post instead.")] = None,
     site: SiteFolder = None,

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.cells import cell_len, set_cell_size
+
 from wantads.cli.wording import COMMAND_LINE
 from wantads.core.remedies import worded
 
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
 
 # A title or an id could otherwise send commands to the terminal, or reverse the line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_UNLIMITED_WIDTH = 10**9
 
 
 def print_json(row: dict[str, Any]) -> None:
@@ -60,16 +61,10 @@ def warn(text: str, prefix: str = "") -> None:
 
 def table_lines(rows: Iterable[Iterable[object]]) -> list[str]:
     """Return one line for each row, with aligned columns. No cell is cut, wrapped or styled."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table.grid(padding=(0, 2))
-    for row in rows:
-        cells = (_printable(str(_word_field(cell))) for cell in row)
-        table.add_row(*(Text(" ".join(cell.split())) for cell in cells))
-    lines = Console(width=_UNLIMITED_WIDTH).render_lines(table, pad=False) if table.rows else []
-    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+    # Rich's own Table takes over a second for 3,000 rows, and a report may have many more.
+    cells = [[" ".join(_printable(str(_word_field(c))).split()) for c in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
 
 
 def print_table(rows: Iterable[Iterable[object]], indent: int = 0) -> None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Exit, Option
 
 from wantads.cli.output import print_json, print_line, print_wrapped, table_lines, warn
 from wantads.cli.shared_options import (
-    DEFAULT_METHOD,
     Classifiers,
     Columns,
     Corpus,
@@ -22,7 +21,8 @@ from wantads.cli.shared_options import (
     paper_option,
 )
 from wantads.core.errors import InputError
-from wantads.matching.match_options import MatchArguments, Method
+from wantads.matching.match_options import MatchArguments
+from wantads.matching.methods import BCCA, DEFAULT, METHODS
 
 if TYPE_CHECKING:
     from wantads.matching.candidates import Matches
@@ -39,8 +39,8 @@ def read(
     allow_language: Languages = None,
     column: Columns = None,
     method: Annotated[
-        Literal["best", "bcca"], paper_option(help="bcca reads with the paper's SVMs.")
-    ] = DEFAULT_METHOD,
+        str, paper_option(metavar="NAME", help=f"{BCCA.name} reads with the paper's SVMs.")
+    ] = DEFAULT.name,
     classifiers: Classifiers = None,
     as_json: Json = False,
 ) -> None:
@@ -76,8 +76,8 @@ def match(
     column: Columns = None,
     encoder: Encoder = None,
     method: Annotated[
-        Method, Option(help="The learned blend, or the paper's BCCA or PCA.")
-    ] = DEFAULT_METHOD,
+        str, Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")
+    ] = DEFAULT.name,
     expand: Annotated[
         list[str] | None,
         paper_option(
@@ -109,10 +109,9 @@ def match(
     if ads and (post or author):
         raise InputError("--post and --author are for a site's ads. Leave out --ads.")
     if ads:
-        from wantads.python_api.matcher import Matcher
+        from wantads.python_api.matcher import stream_matches
 
-        matcher = Matcher(ads, columns=column_names(column), encoder=encoder)
-        results = matcher.stream(pages or (), **options)
+        results = stream_matches(ads, pages or (), column_names(column), encoder, options)
     elif site:
         opened = open_site(site, encoder)
         results = opened.stream(pages or (), posts=post or (), author=author, **options)

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,7 +12,6 @@ from wantads.tables.read_options import DateOrder
 if TYPE_CHECKING:
     from wantads.python_api.site import Site
 
-DEFAULT_METHOD: Final = "best"
 paper_option = partial(Option, rich_help_panel="The paper's methods")  # listed apart in the help
 Json = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
 SiteFolder = Annotated[

@@ -15,12 +15,11 @@ from wantads.evaluation.judged_pages import Judged, Judgments
 from wantads.evaluation.measures import bootstrap_mean
 from wantads.evaluation.report import Report, Row, Section
 from wantads.matching.match_options import MatchOptions
-from wantads.matching.methods import DEFAULT, METHODS, PAPER_METHODS
+from wantads.matching.methods import BCCA, DEFAULT, METHODS, PAPER_METHODS, PCA
 from wantads.matching.profiles import stated_profile
 from wantads.text.languages import checked_languages
 from wantads.text.page import whole_text
 
-_PAPER_NAMES = [method.name for method in PAPER_METHODS]
 MEASURES = ("welcome", "first_welcome", "ruled_out", "any_ad")
 _TABLE_3 = (
     "Welcome is the share of the top {top} places that hold an ad which the author would welcome; "
@@ -123,7 +122,7 @@ def _ablation(run: _Run, chosen: Mask) -> Iterator[Row]:
     if len(every) > 1:
         choices["all"] = every
     with progress("Ablating", len(PAPER_METHODS) * len(choices)) as advance:
-        for method in _PAPER_NAMES:
+        for method in PAPER_METHODS:
             welcome: dict[str, Array] = {}
             for name, expand in choices.items():
                 measured = run.method(method, replace(run.options, expand=expand), guard=False)
@@ -153,7 +152,7 @@ def _verdict(results: dict[str, dict[str, Array]], groups: dict[str, Mask]) -> I
     yield from compare(DEFAULT.name, runner_up, "all")
     for group in ("all", "intention", "positive", "ruled-out set"):
         if group in groups:
-            yield from compare(_PAPER_NAMES[0], _PAPER_NAMES[1], group)
+            yield from compare(BCCA.name, PCA.name, group)
 
 
 def _plot(rows: list[Row]) -> str:
@@ -170,6 +169,6 @@ def _plot_ablation(rows: list[Row]) -> str:
     return plots.bars(
         {
             f"welcome, {m}": {r["expansion"]: r["welcome"] for r in rows if r["method"] == m}
-            for m in _PAPER_NAMES
+            for m in PAPER_METHODS
         }
     )

@@ -7,7 +7,7 @@ from typing import TypedDict
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike
 from wantads.core.remedies import Remedy
-from wantads.matching.methods import DEFAULT, METHODS, PAPER_METHODS
+from wantads.matching.methods import BCCA, DEFAULT, METHODS
 from wantads.matching.paper.paper_options import PaperOptions
 
 MOST_ADS = 1000
@@ -48,5 +48,5 @@ class MatchOptions(PaperOptions):
         for option in fields(PaperOptions):
             if getattr(self, option.name) and not METHODS[self.method].from_paper:
                 cause = f"The option {option.name} is for the paper's methods."
-                raise InputError(cause, Remedy.CHOOSE_METHOD, method=PAPER_METHODS[0].name)
+                raise InputError(cause, Remedy.CHOOSE_METHOD, method=BCCA.name)
         self.expansions()  # a mistyped one is refused before any slow work

@@ -28,10 +28,10 @@ class Method(NamedTuple):
 
 
 DEFAULT = Method("best", "Default", False, "wantads.matching.default.default_ranker:load_default")
-PAPER_METHODS = (
-    Method("bcca", "BCCA", True, "wantads.matching.paper.cascade:load_bcca"),
-    Method("pca", "PCA", True, "wantads.matching.paper.cascade:load_pca"),
-)
-METHODS = {method.name: method for method in (DEFAULT, *PAPER_METHODS)}
+BCCA = Method("bcca", "BCCA", True, "wantads.matching.paper.cascade:load_bcca")
+PCA = Method("pca", "PCA", True, "wantads.matching.paper.cascade:load_pca")
+METHODS = {method.name: method for method in (DEFAULT, BCCA, PCA)}
+PAPER_METHODS = [name for name, method in METHODS.items() if method.from_paper]
 RANDOM = "random"  # the baseline of experiments and blind judging, which ranks nothing
 COMPARABLE = (*METHODS, RANDOM)
+USUAL_ARMS = (DEFAULT.name, PCA.name)  # what an experiment compares unless it is told

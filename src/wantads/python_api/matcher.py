@@ -36,8 +36,20 @@ def match(
     Example:
         >>> [matches] = wantads.match("ads.csv", wantads.Page("I need a tent."), top=3)
     """
-    MatchOptions(**options)  # a bad option is refused before the ads are embedded
-    return Matcher(ads, encoder=encoder).match(pages, **options)
+    return list(stream_matches(ads, pages, {}, encoder, options))
+
+
+def stream_matches(
+    ads: "Source",
+    pages: Pages,
+    columns: Mapping[str, str],
+    encoder: PathLike | None,
+    options: MatchArguments,
+) -> Iterator[Matches]:
+    """Yield what `match` returns. A bad option or page is refused before the ads are embedded."""
+    checked, plain_pages = MatchOptions(**options), checked_pages(pages)
+    matcher = Matcher(ads, columns=columns, encoder=encoder).page_matcher
+    return matcher.match(matcher.read(plain_pages, checked), checked)
 
 
 class Matcher:

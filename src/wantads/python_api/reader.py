@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from wantads.core.files import PathLike
-from wantads.reading.readers import stream_readings
+from wantads.reading.readers import DEFAULT_READER, stream_readings
 from wantads.reading.readings import Reading
 from wantads.tables.page_sources import Pages, checked_pages
 
@@ -12,7 +12,7 @@ def read(
     pages: Pages,
     *,
     allow_languages: Iterable[str] = (),
-    method: str = "best",
+    method: str = DEFAULT_READER,
     classifiers: PathLike | None = None,
 ) -> list[Reading]:
     """Return what each page's author wants, likes and has ruled out.

@@ -96,9 +96,13 @@ def _read_page(page: PlainPage, scores: list[SentenceScores]) -> ReadPage:
 def _skip_page(page: PlainPage, language: str, allowed: bool) -> Reading:
     if page.error:
         return Reading(page.id, sensitive=True, read=False, error=page.error)
+    note = language_note(language, allowed)
+    return Reading(page.id, sensitive=not allowed, language=language, read=False, note=note)
+
+
+def language_note(language: str, allowed: bool) -> Message:
+    """Return the note for a page in a `language` other than English, which may be `allowed`."""
     cause = f"Not read: the page is in {language!r}, and the reader knows English."
     if allowed:
-        note = Message(f"{cause} It is matched on its words alone.")
-    else:
-        note = Message(f"{cause} It counts as sensitive.", Remedy.ALLOW_LANGUAGE, language=language)
-    return Reading(page.id, sensitive=not allowed, language=language, read=False, note=note)
+        return Message(f"{cause} It is matched on its words alone.")
+    return Message(f"{cause} It counts as sensitive.", Remedy.ALLOW_LANGUAGE, language=language)

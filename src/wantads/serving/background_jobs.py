@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from wantads.core.times import DAY, HOUR, SECOND, day_at, now
 from wantads.matching.index.catalog import Catalog
-from wantads.matching.methods import PAPER_METHODS
+from wantads.matching.methods import METHODS, PAPER_METHODS
 from wantads.sites.post_reading import due_posts, read_posts
 from wantads.sites.post_shortlists import due_shortlists, store_shortlists
 from wantads.sites.privacy import drop_history
@@ -86,8 +86,8 @@ class BackgroundJobs:
             needed = running_experiment(connection) or stored_password(connection)
         if needed:
             resources = site_matcher(self._storage.database, self._storage.cache).resources
-            for method in PAPER_METHODS:
-                method.load(resources)
+            for name in PAPER_METHODS:
+                METHODS[name].load(resources)
 
 
 def prune(storage: SiteStorage, moment: int) -> int:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationErro
 from wantads.auction.explanations import Explanation
 from wantads.auction.refusals import RefusalData
 from wantads.core.errors import InputError
+from wantads.matching.methods import DEFAULT
 from wantads.recommending.click_probability import MOST_SLOTS
 from wantads.text.page import LONGEST_TEXT
 
@@ -131,7 +132,7 @@ class Decision:
 
     ads: list[ServedAd]
     preview: bool = False
-    method: str = "best"
+    method: str = DEFAULT.name
     note: str | None = None
     why_not: str | None = None
     refusal: RefusalData | None = None

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from wantads.store.bulk_statements import integer_sum
 from wantads.store.ledger_schema import campaign_days, unknown_urls
-from wantads.store.page_records import BRIEFED, post_at
+from wantads.store.page_records import HAS_FEATURES, post_at
 from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, WHEN
 from wantads.store.site_schema import ads, briefs, facts, overrides, posts, readings
 from wantads.text.urls import canonical_url
@@ -50,7 +50,7 @@ _POSTS = (
         overrides.c.sensitive,
     )
     .select_from(posts)
-    .outerjoin(briefs, BRIEFED)
+    .outerjoin(briefs, HAS_FEATURES)
     .outerjoin(readings, OF_THIS_TEXT)
     .outerjoin(overrides, overrides.c.post == posts.c.id)
     .where(ACTIVE)

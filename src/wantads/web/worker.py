@@ -65,7 +65,11 @@ class Worker:
     def start(self) -> None:
         """Start the threads that write events and follow the site's changes."""
         Thread(target=self._event_writer.write_forever, name="ledger", daemon=True).start()
-        for job in (self._snapshots.follow, self._snapshots.restock, _exit_if_orphaned):
+        for job in (
+            self._snapshots.follow_changes,
+            self._snapshots.reload_indexes,
+            _exit_if_orphaned,
+        ):
             repeat(job, _POLL_SECONDS, self._stopping)
         repeat(self._event_writer.flush, _FLUSH_SECONDS, self._stopping)
         # A thread that holds the ledger's lock must not wait long for its turn in Python.
@@ -81,7 +85,7 @@ class Worker:
 
     def follow_changes(self) -> None:
         """Bring the snapshot's campaigns, rules and keys up to date now."""
-        self._snapshots.follow()
+        self._snapshots.follow_changes()
 
     async def decide(self, asked: DecisionRequest, base_url: str) -> Decision:
         """Choose ads, with links under `base_url`.

@@ -1,36 +1,30 @@
 """A live experiment: visitors are split among methods, and the arms' click rates are compared."""
 
 from collections.abc import Iterable
-from typing import Final
 
 from wantads.core.errors import InputError, NotFoundError
 from wantads.core.remedies import Remedy
 from wantads.core.times import format_time
 from wantads.evaluation.live import lift
 from wantads.evaluation.report import Report, Row, Section
+from wantads.matching.methods import COMPARABLE, DEFAULT, PAPER_METHODS, USUAL_ARMS
 from wantads.python_api.operations import checked_id
 from wantads.python_api.site import Site
 from wantads.store import experiment_queries
 from wantads.store.experiment_queries import Arm, ExperimentRecord
-
-DEFAULT_METHOD = "best"
-BASELINE_METHOD: Final = "pca"
-PAPER_METHODS = ("bcca", BASELINE_METHOD)
-RANDOM = "random"
-METHODS = (DEFAULT_METHOD, *PAPER_METHODS, RANDOM)
 
 
 def parse_methods(methods: str | Iterable[str]) -> list[str]:
     """Return the names in `methods`, which is a list or has commas or spaces between them.
 
     Raises:
-        InputError: A name is neither one of `METHODS` nor "default".
+        InputError: A name is neither one of `COMPARABLE` nor "default".
     """
     text = methods if isinstance(methods, str) else ",".join(methods)
-    names = text.lower().replace("default", DEFAULT_METHOD).replace(",", " ").split()
+    names = text.lower().replace("default", DEFAULT.name).replace(",", " ").split()
     for name in names:
-        if name not in METHODS:
-            raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+        if name not in COMPARABLE:
+            raise InputError(f"There is no method {name!r}. Choose from: {', '.join(COMPARABLE)}.")
     return names
 
 
@@ -61,7 +55,7 @@ class Experiment:
         self._site = site
         self._name = checked_id(name) if name else None
 
-    def start(self, methods: str | Iterable[str] = (DEFAULT_METHOD, BASELINE_METHOD)) -> None:
+    def start(self, methods: str | Iterable[str] = USUAL_ARMS) -> None:
         """Start to split the traffic.
 
         Args:
@@ -75,9 +69,9 @@ class Experiment:
         names = parse_methods(methods)
         if not self._name or not 2 <= len(names) <= 6:
             raise InputError("An experiment needs a name, and two to six methods.")
-        if set(names).intersection(PAPER_METHODS):
+        for name in set(names).intersection(PAPER_METHODS):
             # Their tables of related terms are slow to build, and no request should wait for that.
-            self._site.match(method=BASELINE_METHOD)
+            self._site.match(method=name)
         labels = [f"{name} {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
         with self._site.storage.database.writing() as connection:
             for other in experiment_queries.list_experiments(connection):

@@ -9,11 +9,12 @@ from typing import NamedTuple, Self
 from wantads.core.errors import InputError, NotFoundError
 from wantads.core.files import PathLike
 from wantads.core.remedies import Remedy
-from wantads.evaluation.live.experiment import DEFAULT_METHOD, PAPER_METHODS, parse_methods
+from wantads.evaluation.live.experiment import parse_methods
 from wantads.evaluation.live.judging_export import export_study
 from wantads.evaluation.live.judging_pool import pool_methods, pool_table
 from wantads.evaluation.live.judging_report import report_study
 from wantads.evaluation.report import Report
+from wantads.matching.methods import METHODS
 from wantads.python_api.operations import LOCAL_URL, checked_id
 from wantads.python_api.site import Site
 from wantads.sites.post_reading import stored_pages
@@ -87,7 +88,7 @@ class Judging:
 
     def create(
         self,
-        methods: str | Iterable[str] = (DEFAULT_METHOD, *PAPER_METHODS),
+        methods: str | Iterable[str] = tuple(METHODS),
         pages: int | Iterable[str] = 20,
     ) -> int:
         """Pool each method's top five ads for some of the site's posts.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from random import Random
 
 from wantads.core.errors import InputError
-from wantads.evaluation.live.experiment import RANDOM
+from wantads.matching.methods import RANDOM
 from wantads.python_api.site import Site
 from wantads.store.judging_queries import PooledAd, active_ads
 from wantads.store.post_readings import ordinary_ids
@@ -82,7 +82,7 @@ def _rank_ads(site: Site, method: str, posts: list[str], rng: Random) -> _Rankin
         with site.storage.database.reading() as connection:
             ads = active_ads(connection, ["id", "title", "description"]).rows()
         return {post: rng.sample(ads, min(TOP, len(ads))) for post in posts}
-    results = site.match(posts=posts, top=TOP, method=method)  # type: ignore[arg-type]
+    results = site.match(posts=posts, top=TOP, method=method)
     return {page.id: [(ad.id, ad.title, ad.description) for ad in page.ads] for page in results}
 
 

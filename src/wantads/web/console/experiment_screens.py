@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 from fastapi import Response
 
-from wantads.evaluation.live.experiment import METHODS, Experiment, listed_experiments
+from wantads.evaluation.live.experiment import Experiment, listed_experiments
 from wantads.evaluation.live.judging import Judging, listed_studies
+from wantads.matching.methods import COMPARABLE, METHODS, USUAL_ARMS
 from wantads.web.access import UPLOAD_LIMIT
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 from wantads.web.console.uploads import save_upload
@@ -24,7 +25,14 @@ def list_experiments(console: SignedIn) -> Response:
     latest = listed_experiments(site)[:_EXPERIMENTS_SHOWN]
     reports = [(experiment, Experiment(site, experiment.name).report()) for experiment in latest]
     studies = listed_studies(site)
-    return console.page("experiments", experiments=reports, studies=studies, methods=METHODS)
+    return console.page(
+        "experiments",
+        experiments=reports,
+        studies=studies,
+        methods=COMPARABLE,
+        usual_arms=USUAL_ARMS,
+        usual_judged=METHODS,
+    )
 
 
 @router.post("/experiments")

@@ -2,8 +2,6 @@
 
 from fastapi import Response
 
-from wantads.auction import pacing
-from wantads.auction.campaigns import Delivery
 from wantads.core.times import DAY, day_at, now
 from wantads.sites.ad_search import search_ads
 from wantads.sites.reports import report_frame
@@ -19,15 +17,13 @@ _LONGEST_SEARCH = 200
 def list_campaigns(console: SignedIn) -> Response:
     """List the campaigns, each with what it has delivered and why it isn't running, if so."""
     console.worker.follow_changes()  # so that what was just saved shows
-    snapshot = console.worker.snapshot
-    campaigns = snapshot.campaigns.values()
+    market = console.worker.snapshot.market
+    campaigns = market.campaigns.values()
     search = console.text("q").casefold()
     matching = [c for c in campaigns if search in f"{c.id} {c.advertiser}".casefold()]
     rows = []
     for campaign in matching[console.window]:
-        delivery = snapshot.market.deliveries.get(campaign.id, Delivery())
-        refusal = pacing.refusal(campaign, delivery, snapshot.market.now, snapshot.day)
-        rows.append((campaign, delivery, refusal))
+        rows.append((campaign, market.delivery(campaign.id), market.offer(campaign.id).refusal))
     advertisers = sorted({campaign.advertiser for campaign in campaigns} - {""})
     month_ago = day_at(now() - 30 * DAY, console.settings.time_zone).name
     return console.list_page("campaigns", rows, advertisers=advertisers, month_ago=month_ago)

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import Response
 
 from wantads.core.errors import InputError
+from wantads.matching.methods import METHODS
 from wantads.reading.page_reader import read_pages
 from wantads.serving.decision_messages import DecisionRequest
 from wantads.store.console_queries import latest_post_titles, stored_reading
@@ -15,7 +16,6 @@ from wantads.text.page import Page, plain_page
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 
 router = console_router()
-_METHOD_TITLES = {"best": "Default", "bcca": "BCCA", "pca": "PCA"}  # the default comes first
 _POSTS_OFFERED = 25
 
 
@@ -42,7 +42,7 @@ def _try_methods(
         page=page, viewer=viewer or None, why_not=why_not or None, count=3, explain=True
     )
     decisions = {
-        title: console.worker.decide_by(name, asked) for name, title in _METHOD_TITLES.items()
+        method.title: console.worker.decide_by(name, asked) for name, method in METHODS.items()
     }
     sentences = _read_sentences(text) if text else _stored_sentences(console, post)
     return {"decisions": decisions, "sentences": list(map(_split_at_targets, sentences))}

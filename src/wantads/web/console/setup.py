@@ -8,7 +8,7 @@ from wantads.core.errors import InputError
 from wantads.core.remedies import Remedy
 from wantads.core.settings import change_settings
 from wantads.core.times import now
-from wantads.serving.background_jobs import TRAINING_ASKED, TRAINING_FAILED
+from wantads.serving.background_training import TRAINING_ASKED, TRAINING_FAILED
 from wantads.sites.site_summaries import summarize_model
 from wantads.store.api_keys import Key, set_site_value
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
