@@ -1,1 +1,1 @@
-"""Errors, saved arrays and the parallel map: what every other package stands on."""
+"""What every other package needs: errors, settings, money, times, arrays and the parallel map."""

@@ -1,4 +1,4 @@
-"""Array types, and a column of strings that can be memory-mapped."""
+"""Array types, small array functions, and a column of strings that can be memory-mapped."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,14 +16,17 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
-    """A read-only view. Numba then compiles one kernel for built and memory-mapped arrays."""
+    """Return a read-only view of `array`.
+
+    Numba then compiles one kernel for arrays that were built and for those that are memory-mapped.
+    """
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
 
 
 def starts_of(lengths: Iterable[int] | Array) -> Rows:
-    """Where each of several consecutive runs starts, and where the last one ends."""
+    """Return where consecutive runs of these `lengths` start, and where the last one ends."""
     counts = lengths if isinstance(lengths, np.ndarray) else np.fromiter(lengths, np.int64)
     starts = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=starts[1:])
@@ -31,26 +34,32 @@ def starts_of(lengths: Iterable[int] | Array) -> Rows:
 
 
 def unit_rows(vectors: Array) -> Floats:
+    """Return `vectors` with each row scaled to length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 def sigmoid(logits: Array) -> Array:
+    """Return the logistic function of `logits`, computed so that it can't overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
 
 
 def softmax(logits: Array) -> Array:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
+    """Turn `logits` into probabilities that sum to 1 along the last axis."""
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
 @dataclass(frozen=True)
 class Strings:
+    """A column of strings: their UTF-8 bytes end to end, and where each string starts."""
+
     utf8: NDArray[np.uint8]
     starts: Rows
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
+        """Return the column that holds `texts`."""
         encoded = [text.encode() for text in texts]
         return cls(np.frombuffer(b"".join(encoded), np.uint8), starts_of(map(len, encoded)))
 

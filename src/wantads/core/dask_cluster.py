@@ -1,5 +1,6 @@
 """Runs blocks on a Dask cluster."""
 
+import math
 import pickle
 import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -7,25 +8,28 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
 
-import numpy as np
-
 from wantads.core.errors import InputError, WantadsError
-from wantads.core.parallel import in_block
 from wantads.core.version import __version__
 
 Result = TypeVar("Result")
-_TASKS_A_THREAD = 8
+_TASKS_PER_THREAD = 8
 _ATTEMPTS = 4
 _WAIT = 30  # seconds, for the scheduler and for a first worker
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """Yield a Dask client for the scheduler at `address`, once that has a worker.
+
+    Raises:
+        InputError: No scheduler answers at the address.
+        WantadsError: Dask is not installed, no worker appears, or a worker has another release.
+    """
     try:
         from distributed import Client
     except ModuleNotFoundError:
         raise WantadsError(
-            "Dask is an extra. In the wantads folder: pip install '.[dask]'"
+            "Dask is not installed. In the wantads folder, run: pip install '.[dask]'"
         ) from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
@@ -33,20 +37,32 @@ def connected(address: str) -> Iterator[Any]:
         raise InputError(f"No Dask scheduler answers at {address}. Check the address.") from error
     with client:
         _await_worker(client)
-        if others := set(client.run(_installed_version()).values()) - {__version__}:
+        others = set(client.run(_version_reporter()).values()) - {__version__}
+        if others:
             raise WantadsError(f"A worker has wantads {min(others)}. Install {__version__} on all.")
         yield client
+
+
+def task_capacity(client: Any) -> int:
+    """Return how many tasks keep every thread of the `client`'s cluster busy."""
+    return _TASKS_PER_THREAD * max(sum(client.nthreads().values()), 1)
 
 
 def on_cluster(
     client: Any, work: Callable[[slice], Result], blocks: Sequence[slice]
 ) -> Generator[Result, None, None]:
-    """The work is sent to each worker once. If every copy is lost, it is sent again."""
+    """Call `work` on each of `blocks` on the `client`'s cluster, and yield the results in order.
+
+    The work is sent to each worker once. If every copy is lost, it is sent again.
+
+    Raises:
+        WantadsError: The cluster stops answering, or keeps losing the work.
+    """
     import cloudpickle
     from distributed import KilledWorker
     from distributed.client import FutureCancelledError
 
-    size = -(-len(blocks) // (_TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)))
+    size = math.ceil(len(blocks) / task_capacity(client))
     tasks = [blocks[start : start + size] for start in range(0, len(blocks), size)]
     for _ in range(_ATTEMPTS):
         _await_worker(client)
@@ -55,10 +71,10 @@ def on_cluster(
         pickled = cloudpickle.dumps(work, 5, buffer_callback=buffers.append)
         try:
             [sent] = client.scatter(
-                [Parcel(pickled, [b.raw() for b in buffers])], broadcast=True, hash=False
+                [_Parcel(pickled, [b.raw() for b in buffers])], broadcast=True, hash=False
             )
             futures = [
-                client.submit(_run, sent, parts, key=f"wantads-{name}-{n}")
+                client.submit(_run_blocks, sent, parts, key=f"wantads-{name}-{n}")
                 for n, parts in enumerate(tasks)
             ]
             while futures:
@@ -73,28 +89,30 @@ def on_cluster(
     )
 
 
-class Parcel:
-    """Opened once a worker. Its arrays keep the flags they had, so the same kernels serve."""
+class _Parcel:
+    """Pickled work that each worker unpickles once.
+
+    Its arrays keep their read-only flags, so that the kernels need not be compiled again.
+    """
 
     def __init__(self, pickled: bytes, buffers: Sequence[Any]) -> None:
-        self.pickled, self.buffers = pickled, [np.frombuffer(each, np.uint8) for each in buffers]
+        import numpy as np
+
+        self.pickled = pickled
+        self.buffers = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
 
     @cached_property
     def work(self) -> Any:
-        return pickle.loads(
-            self.pickled, buffers=[np.require(b, requirements="W") for b in self.buffers]
-        )
+        buffers = [buffer if buffer.flags.writeable else buffer.copy() for buffer in self.buffers]
+        return pickle.loads(self.pickled, buffers=buffers)
 
 
-def _run(parcel: Parcel, blocks: Sequence[slice]) -> list[Any]:
+def _run_blocks(parcel: _Parcel, blocks: Sequence[slice]) -> list[Any]:
     from threadpoolctl import threadpool_limits
 
-    work, token = parcel.work, in_block.set(True)
-    threadpool_limits(1, "blas")  # as at home, and for good: other tasks share the process
-    try:
-        return [work(part) for part in blocks]
-    finally:
-        in_block.reset(token)
+    work = parcel.work  # unpickled first, as that may load the library whose threads are limited
+    threadpool_limits(1, "blas")  # never restored, because other tasks share the process
+    return [work(block) for block in blocks]
 
 
 def _await_worker(client: Any) -> None:
@@ -106,10 +124,10 @@ def _await_worker(client: Any) -> None:
         raise WantadsError("The Dask scheduler no longer answers.") from error
 
 
-def _installed_version() -> Callable[[], str]:
+def _version_reporter() -> Callable[[], str]:
     def version() -> str:  # a local function travels whole, and so runs where wantads is missing
         from importlib.metadata import distributions
 
-        return next((found.version for found in distributions(name="wantads")), "missing")
+        return next((package.version for package in distributions(name="wantads")), "missing")
 
     return version

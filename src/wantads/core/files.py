@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from wantads.core.errors import InputError
 
@@ -21,12 +21,16 @@ _ENCODINGS = (
 
 
 def suffix_of(path: Path) -> str:
-    """The lower-case ending that names the format: ``.csv`` for ``Ads.CSV.gz``."""
+    """Return the lower-case ending that names a file's format: ``.csv`` for ``Ads.CSV.gz``."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """The content, unpacked if it is gzipped. The limit holds for the unpacked size."""
+    """Return the content of the file at `path`, unpacked if it is gzipped.
+
+    Raises:
+        InputError: The file can't be read, or has more than `limit` bytes when unpacked.
+    """
     try:
         with path.open("rb") as file:
             if file.peek(2)[:2] == b"\x1f\x8b":
@@ -48,24 +52,27 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def too_large(name: object, limit: int) -> InputError:
+    """Return the error for an input called `name` that has more than `limit` bytes."""
     return InputError(f"{name} is larger than the limit of {limit // MB:,} MB. Split it.")
 
 
 def refuse_overwriting(output: Path, *inputs: object) -> None:
-    for each in inputs:
+    """Raise `InputError` if `output` is the same file as any path among `inputs`."""
+    for source in inputs:
         if (
-            isinstance(each, str | Path)
-            and os.path.exists(each)
+            isinstance(source, str | Path)
+            and os.path.exists(source)
             and output.exists()
-            and output.samefile(each)
+            and output.samefile(source)
         ):
             raise InputError(f"Writing {output} would overwrite an input. Name another file.")
 
 
 def encoding_of(content: bytes, name: object) -> str:
+    """Guess the encoding of `content`. If it is not text, raise an `InputError` about `name`."""
     import chardet
 
-    found = chardet.detect(
+    detected = chardet.detect(
         content,
         include_encodings=_ENCODINGS,
         max_bytes=len(content) + 1,
@@ -73,20 +80,36 @@ def encoding_of(content: bytes, name: object) -> str:
         compat_names=False,
         no_match_encoding=None,
     )
-    if found["encoding"] is None:
+    if detected["encoding"] is None:
         raise InputError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
-    return found["encoding"]
+    return detected["encoding"]
 
 
 def decode(content: bytes, name: object) -> str:
+    """Return `content` as text. If it is not text, raise an `InputError` about `name`."""
     return content.decode(encoding_of(content, name), "replace")
+
+
+def hidden_sibling(path: Path) -> Path:
+    """Return an unused, hidden name in the same folder as `path`, for a draft of it."""
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+
+
+def flush_to_disk(file: IO[Any]) -> None:
+    """Wait until all that was written to `file` would survive a power cut."""
+    file.flush()
+    os.fsync(file.fileno())
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """The file appears complete or not at all, so that a failure never ruins an earlier one."""
+    """Yield a file that replaces `path` once it is complete, so a failure ruins nothing.
+
+    Raises:
+        InputError: The file can't be written.
+    """
     path = path.resolve() if path.is_file() else path
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    draft = hidden_sibling(path)
     try:
         if path.exists() and not path.is_file():  # a pipe or a device is written, not replaced
             with path.open("wb") as file:
@@ -96,8 +119,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror}.") from error

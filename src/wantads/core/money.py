@@ -4,6 +4,11 @@ MICROS = 1_000_000
 
 
 def format_money(micros: int) -> str:
-    """At least two decimal places, and never exactly three, which could be read as thousands."""
+    """Return `micros` as an amount with at least two decimal places.
+
+    It never has exactly three, because those could be read as a group of thousands.
+    """
     decimals = f"{micros % MICROS:06d}".rstrip("0").ljust(2, "0")
-    return f"{micros // MICROS}.{decimals}{'0' * (len(decimals) == 3)}"
+    if len(decimals) == 3:
+        decimals += "0"
+    return f"{micros // MICROS}.{decimals}"

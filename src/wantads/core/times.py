@@ -15,7 +15,7 @@ UNDATED = -(2**62)  # an event with no time is older than any other; null can't 
 
 
 class Day(NamedTuple):
-    """It has 23 or 25 hours when the clocks change."""
+    """A calendar day in some time zone. It has 23 or 25 hours when the clocks change."""
 
     name: str  # 2026-03-31
     start: int
@@ -23,30 +23,35 @@ class Day(NamedTuple):
 
 
 def now() -> int:
+    """Return the present time, in microseconds since 1970."""
     return time.time_ns() // 1000
 
 
 def day_at(moment: int, zone: str) -> Day:
+    """Return the day that `moment` falls on in the time zone `zone`."""
     return day_named(datetime.fromtimestamp(moment // SECOND, ZoneInfo(zone)).date(), zone)
 
 
 @lru_cache(maxsize=4096)
 def day_named(day: date | str, zone: str) -> Day:
+    """Return `day`, a date or text such as "2026-03-31", as it runs in the time zone `zone`.
+
+    Raises:
+        InputError: The text is not a date.
+    """
     try:
         first = date.fromisoformat(str(day)[:10] if isinstance(day, date) else day.strip())
-        first = min(max(first, date(1900, 1, 1)), date(9000, 1, 1))  # "9999-12-31" means no end
-        start, end = (
-            int(datetime(each.year, each.month, each.day, tzinfo=ZoneInfo(zone)).timestamp())
-            for each in (first, first + timedelta(1))
-        )
-    except (ValueError, OverflowError):
+    except ValueError:
         raise InputError(f"{day!r} is not a day. Write it like 2026-03-31.") from None
-    return Day(first.isoformat(), start * SECOND, end * SECOND)
+    first = min(max(first, date(1900, 1, 1)), date(9000, 1, 1))  # "9999-12-31" means no end
+    start = datetime(first.year, first.month, first.day, tzinfo=ZoneInfo(zone))
+    end = start + timedelta(days=1)  # by the clock, so it is the next midnight
+    return Day(first.isoformat(), int(start.timestamp()) * SECOND, int(end.timestamp()) * SECOND)
 
 
 def format_time(moment: int, zone: str | None = None) -> str:
-    """ISO 8601 in UTC, or for people the clock time in a zone."""
-    found = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=moment)
+    """Return `moment` in ISO 8601 and UTC or, for people, as the clock time in `zone`."""
+    utc = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=moment)
     if zone:
-        return found.astimezone(ZoneInfo(zone)).strftime("%Y-%m-%d %H:%M")
-    return found.isoformat().replace("+00:00", "Z")
+        return utc.astimezone(ZoneInfo(zone)).strftime("%Y-%m-%d %H:%M")
+    return utc.isoformat().replace("+00:00", "Z")

@@ -73,7 +73,12 @@ class Site(Operations):
         if database_url:
             Database(database_url).close()
         self.storage.create(
-            Settings(time_zone, currency.upper(), allowed, database_url=database_url)
+            Settings(
+                time_zone=time_zone,
+                currency=currency.upper(),
+                languages=allowed,
+                database_url=database_url,
+            )
         )
 
     def import_(

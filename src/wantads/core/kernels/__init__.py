@@ -1,1 +1,1 @@
-"""The only Numba in the package: arrays in, arrays out."""
+"""The only Numba code in wantads. Each kernel takes arrays and returns arrays."""

@@ -8,14 +8,19 @@ from wantads.core.kernels.jit import kernel
 
 @kernel
 def pairs_won(scores: Floats, marked: Mask) -> Array:
-    """For each row, the pairs in which a marked score beats an unmarked one. A tie is a half."""
+    """Count, for each row of `scores`, the pairs in which a `marked` score beats an unmarked one.
+
+    A tie counts as half a pair.
+    """
     won = np.zeros(len(scores))
     for row in range(len(scores)):
-        own, others = scores[row], ~marked[row]
-        for place in range(len(own)):
+        values, unmarked = scores[row], ~marked[row]
+        for place in range(len(values)):
             if marked[row, place]:
-                score, halves = own[place], 0
-                for other in range(len(own)):
-                    halves += others[other] * (int(score > own[other]) + int(score >= own[other]))
+                score, halves = values[place], 0
+                for other in range(len(values)):
+                    halves += unmarked[other] * (
+                        int(score > values[other]) + int(score >= values[other])
+                    )
                 won[row] += halves / 2
     return won

@@ -1,4 +1,4 @@
-"""Dense vectors: the nearest by a scan of sign bits and int8 rescoring, and exact pairs."""
+"""Searches dense vectors, by a scan of their sign bits and then a rescoring of their int8 codes."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ PLANES = 3  # bits that a query keeps of each dimension
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _ones(typing_context: Any, word: Any) -> Any:
+def _count_ones(typing_context: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
@@ -23,7 +23,7 @@ def _ones(typing_context: Any, word: Any) -> Any:
 
 @kernel
 def _query_planes(query: Floats) -> Array:
-    """The query on a grid symmetric about zero, one row of bits for each binary digit."""
+    """Round the query to a grid symmetric about zero, and return a row of bits for each digit."""
     levels = 1 << PLANES
     step = 0.586 * np.sqrt((query * query).mean()) + 1e-12  # least squared error for a Gaussian
     planes = np.zeros((PLANES, WORDS), np.uint64)
@@ -41,7 +41,7 @@ def _estimate(estimates: Floats, query: Floats, signs: Array, allowed: Mask) -> 
         distance = np.uint64(0)
         for word in range(WORDS):
             for plane in range(PLANES):
-                distance += _ones(signs[word, row] ^ planes[plane, word]) << np.uint64(plane)
+                distance += _count_ones(signs[word, row] ^ planes[plane, word]) << np.uint64(plane)
         estimates[row] = -np.float32(np.int32(distance)) if allowed[row] else NOTHING
 
 
@@ -49,7 +49,18 @@ def _estimate(estimates: Floats, query: Floats, signs: Array, allowed: Mask) -> 
 def nearest(
     queries: Floats, signs: Array, codes: Array, scales: Floats, allowed: Mask, k: int, kept: int
 ) -> tuple[Rows, Floats]:
-    """The `k` best allowed rows for each query, out of the `kept` that the signs rank highest."""
+    """Return the rows and scores of the `k` vectors nearest to each query, best first.
+
+    Args:
+        queries: One vector for each query.
+        signs: The vectors' sign bits, as `WORDS` rows of 64-bit words with a column for each
+            vector.
+        codes: The vectors as int8.
+        scales: What each vector's code is multiplied by to restore it.
+        allowed: Which vectors may be chosen.
+        k: How many to return for a query.
+        kept: How many of the best by sign bits are rescored.
+    """
     best, scores = new_results(len(queries), k)
     shortlists, rough_scores = new_results(len(queries), kept)
     rough, exact = new_buffer(kept), new_buffer(k)
@@ -68,27 +79,30 @@ def nearest(
 
 @kernel
 def dots_at(left: Floats, right: Floats, rows: Rows) -> Floats:
-    """Each left vector's products with its own list of right ones, and 0 for a row of -1."""
-    found = np.zeros(rows.shape, np.float32)
+    """Return the dot products of each ``left[i]`` with ``right[rows[i]]``; 0 for a row of -1."""
+    products = np.zeros(rows.shape, np.float32)
     for i in range(len(rows)):
         for j in range(rows.shape[1]):
             if rows[i, j] >= 0:
-                found[i, j] = _dot(left[i], right[rows[i, j]])
-    return found
+                products[i, j] = _dot(left[i], right[rows[i, j]])
+    return products
 
 
 @kernel
-def squared_distances_at(vectors: Floats, own: Rows, others: Rows) -> Array:
-    """In double precision, and infinite for a row of -1."""
-    found = np.full(others.shape, np.inf)
-    for i in range(len(own)):
+def squared_distances_at(vectors: Floats, rows: Rows, others: Rows) -> Array:
+    """Return the squared distances from each ``vectors[rows[i]]`` to ``vectors[others[i]]``.
+
+    They are computed in double precision, and are infinite for a row of -1.
+    """
+    distances = np.full(others.shape, np.inf)
+    for i in range(len(rows)):
         for j in range(others.shape[1]):
             if others[i, j] >= 0:
-                first, second, total = vectors[own[i]], vectors[others[i, j]], 0.0
+                first, second, total = vectors[rows[i]], vectors[others[i, j]], 0.0
                 for axis in range(len(first)):
                     total += (np.float64(first[axis]) - np.float64(second[axis])) ** 2
-                found[i, j] = total
-    return found
+                distances[i, j] = total
+    return distances
 
 
 @kernel

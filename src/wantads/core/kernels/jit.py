@@ -12,5 +12,6 @@ _FLOAT_FREEDOMS = {"nnan", "nsz", "reassoc"}
 
 
 def kernel(function: Function) -> Function:
+    """Compile `function` with Numba on first use. It is cached on disk, and releases the GIL."""
     compiled = njit(cache=True, nogil=True, fastmath=_FLOAT_FREEDOMS, error_model="numpy")
     return cast(Function, compiled(function))

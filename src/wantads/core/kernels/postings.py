@@ -17,9 +17,14 @@ COUNT_BITS = np.uint64(12)
 def runs_of_terms(
     starts: Rows, terms: Array, weights: Floats, run_keys: Array, run_weights: Floats
 ) -> tuple[Csr, Floats]:
-    """Each query as weighted runs, and its length counted over the terms that any ad holds.
+    """Return each query as weighted runs, and its length over the terms that any ad holds.
 
-    `weights` is empty when every term weighs 1.
+    Args:
+        starts: Where each query's terms start.
+        terms: The keys of all the queries' terms.
+        weights: The weight of each term. It is empty when every term weighs 1.
+        run_keys: The keys of the runs, in ascending order.
+        run_weights: The weight of each run.
     """
     firsts, ends = _runs_by_term(terms, run_keys)
     most = (ends - firsts).sum()
@@ -45,7 +50,7 @@ def runs_of_terms(
 
 @kernel
 def _runs_by_term(terms: Array, run_keys: Array) -> tuple[Rows, Rows]:
-    """Binary searches that advance in step, so that their cache misses overlap."""
+    """Find each term's runs, by binary searches that advance in step, so cache misses overlap."""
     firsts, ends = np.zeros(len(terms), np.int64), np.empty(len(terms), np.int64)
     size = len(run_keys)
     while size > 0:

@@ -10,7 +10,7 @@ _local = threading.local()
 
 
 def zeros(size: int) -> Floats:
-    """The caller must leave it zeroed."""
+    """Return this thread's scratch space of `size` zeros. The caller must leave it zeroed."""
     space: Floats | None = getattr(_local, "space", None)
     if space is None or len(space) < size:
         space = _local.space = np.zeros(size, np.float32)

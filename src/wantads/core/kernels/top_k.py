@@ -15,17 +15,18 @@ NOTHING = np.float32(-np.inf)
 _K, _COUNT, _BAR, _FIRST = range(4)  # a buffer's header, and where its entries start
 _ROW_MASK = 0xFFFFFFFF
 _NO_BAR = (-0x7F800000 << 32) | _ROW_MASK  # what -inf packs to at best
-_COUNTED_SORT = 400  # entries
+_COUNTED_SORT = 400  # up to this many entries, ranking each by counting is quicker than sorting
 
 
 @kernel
 def new_results(count: int, k: int) -> tuple[Rows, Floats]:
+    """Return empty rows and scores for `count` queries with `k` places each."""
     return np.full((count, k), -1, np.int64), np.full((count, k), NOTHING, np.float32)
 
 
 @kernel
 def new_buffer(k: int) -> Rows:
-    """Room for twice k entries, and as much again to sort them in."""
+    """Return an empty buffer, with room for twice `k` entries and as much again to sort them in."""
     buffer = np.empty(_FIRST + 4 * k, np.int64)
     buffer[_K], buffer[_COUNT], buffer[_BAR] = k, 0, _NO_BAR
     return buffer
@@ -33,7 +34,7 @@ def new_buffer(k: int) -> Rows:
 
 @kernel
 def _ordered(score: float | np.float32) -> np.int32:
-    """A float as an integer of the same order, whose maximum the compiler can vectorise."""
+    """Return a float as an integer of the same order, whose maximum the compiler can vectorise."""
     bits = np.float32(score).view(np.int32)
     return np.int32(bits if bits >= 0 else -(bits & 0x7FFFFFFF))
 
@@ -46,12 +47,13 @@ def _score_of(ordered: np.int32) -> np.float32:
 
 @kernel
 def bar_of(buffer: Rows) -> np.float32:
-    """No lower score can still win."""
+    """Return the bar of `buffer`: no score below it can still win."""
     return _score_of(buffer[_BAR] >> 32)
 
 
 @kernel
 def offer(buffer: Rows, row: int | np.integer, score: float | np.float32) -> None:
+    """Add `row` to `buffer` if its `score` beats the bar."""
     packed = (np.int64(_ordered(score)) << 32) | (_ROW_MASK - np.int64(row))
     buffer[_FIRST + buffer[_COUNT]] = packed
     buffer[_COUNT] += packed > buffer[_BAR]
@@ -61,7 +63,7 @@ def offer(buffer: Rows, row: int | np.integer, score: float | np.float32) -> Non
 
 @kernel
 def cut(buffer: Rows) -> None:
-    """Sort the entries, best first, and keep k."""
+    """Sort the entries of `buffer`, best first, keep k of them, and raise the bar."""
     k, count = buffer[_K], buffer[_COUNT]
     entries, spare = buffer[_FIRST : _FIRST + count], buffer[_FIRST + 2 * k :]
     if count > _COUNTED_SORT:
@@ -81,7 +83,7 @@ def cut(buffer: Rows) -> None:
 
 @kernel
 def finish(buffer: Rows, rows: Rows, scores: Floats) -> None:
-    """Write out the winners, and empty the buffer for the next query."""
+    """Write the winners to `rows` and `scores`, and empty `buffer` for the next query."""
     cut(buffer)
     for i in range(buffer[_COUNT]):
         entry = buffer[_FIRST + i]
@@ -91,10 +93,11 @@ def finish(buffer: Rows, rows: Rows, scores: Floats) -> None:
 
 @kernel
 def highest(scores: Floats, start: np.uint64, end: np.uint64) -> np.float32:
-    found = _ordered(NOTHING)
+    """Return the maximum of ``scores[start:end]``, or -inf if there are none."""
+    best = _ordered(NOTHING)
     for row in range(start, end):
-        found = max(found, _ordered(scores[row]))
-    return _score_of(found)
+        best = max(best, _ordered(scores[row]))
+    return _score_of(best)
 
 
 @kernel
@@ -120,10 +123,12 @@ def offer_all(buffer: Rows, offered: Floats) -> None:
 
 @kernel
 def top_k(offered: Floats, k: int) -> tuple[Rows, Floats]:
-    """The best `k` columns of each row of `offered`. A score of -inf is never chosen."""
+    """Return the best `k` columns of each row of `offered`, and their scores. -inf never wins."""
     rows, scores = new_results(len(offered), k)
     buffer = new_buffer(k)
-    for query in range(len(offered) if k else 0):
+    if k == 0:
+        return rows, scores
+    for query in range(len(offered)):
         offer_all(buffer, offered[query])
         finish(buffer, rows[query], scores[query])
     return rows, scores
