@@ -1,1 +1,1 @@
-"""From markup to sentences, terms and vectors."""
+"""Turns markup into prose, and prose into sentences, terms and vectors."""

@@ -25,45 +25,55 @@ _SAME_AS = {"pcm": ENGLISH, "zxx": ENGLISH, "yue": "zh", "wuu": "zh", "an": "es"
 
 
 def detect_language(text: str) -> str:
-    """An ISO 639 code."""
-    if not text.isascii() and (other := _other_script(text)):
-        return _likeliest(other)[0]
-    for found in _not_plainly_english(text):
+    """Return the ISO 639 code of the language that `text` is written in."""
+    other = "" if text.isascii() else _other_script(text)
+    if other:
+        return _likeliest_languages(other)[0]
+    for sample in _not_plainly_english(text):
+        if len(sample) < _FEWEST_WORDS:
+            continue
         # Names and slang fool the identifier, so its answer needs that language's own words.
-        for language in _likeliest(" ".join(found)) if len(found) >= _FEWEST_WORDS else ():
+        for language in _likeliest_languages(" ".join(sample)):
             if language == ENGLISH:
                 break
-            if _is_written_in(language, found):
+            if _is_written_in(language, sample):
                 return language
     return ENGLISH
 
 
 @cache
 def tokenizer_for(language: str) -> Tokenizer:
-    """The usual tokenizer, which also drops this language's stop words."""
+    """Return a tokenizer that drops the stop words of `language` as well as the English ones."""
     return Tokenizer(stop_words=STOP_WORDS | _stop_words(language))
 
 
 def checked_languages(codes: Iterable[str] | str) -> frozenset[str]:
-    """Language codes as typed (``zh-CN``, ``DE``, ``de,fr``), reduced to the identifier's."""
+    """Reduce `codes` as people type them (``zh-CN``, ``DE``, ``de,fr``) to ISO 639 codes.
+
+    Raises:
+        InputError: A code names no language that can be detected.
+    """
     typed = ",".join([codes] if isinstance(codes, str) else codes).lower().replace("_", "-")
-    found = frozenset(code.strip().partition("-")[0] for code in typed.split(",") if code.strip())
-    if (others := found - {ENGLISH}) and (unknown := others - set(_identifier().nb_classes)):
-        raise InputError(f"{min(unknown)!r} is no language code. Use one such as zh, de or es.")
-    return found
+    parts = [code.strip() for code in typed.split(",")]
+    languages = frozenset(code.partition("-")[0] for code in parts if code)
+    for code in sorted(languages - {ENGLISH}):
+        if code not in _identifier().nb_classes:
+            raise InputError(f"{code!r} is not a language code. Use one such as zh, de or es.")
+    return languages
 
 
 def _not_plainly_english(text: str) -> Iterator[list[str]]:
-    """All the words, and those of the sentences with hardly any English if they are a fair part.
+    """Yield the lists of words that may be in another language.
 
-    The guard can't vouch for a page of which a quarter is in another language.
+    These are all the words, if few are English, and then those of the sentences with hardly any
+    English, if they make up a quarter of the text. The guard can't vouch for such a page.
     """
-    stretches = [[w for w in words(each) if not w.isdigit()] for each in re.split(r"[.!?\n]", text)]
-    found = [word for stretch in stretches for word in stretch]
-    if sum(word in _ENGLISH_ONLY for word in found) < _ENGLISH_SHARE * len(found):
-        yield found
+    stretches = [[w for w in words(part) if not w.isdigit()] for part in re.split(r"[.!?\n]", text)]
+    all_words = [word for stretch in stretches for word in stretch]
+    if sum(word in _ENGLISH_ONLY for word in all_words) < _ENGLISH_SHARE * len(all_words):
+        yield all_words
     others = [word for stretch in filter(_looks_foreign, stretches) for word in stretch]
-    if len(found) > len(others) >= len(found) / 4:
+    if len(all_words) > len(others) >= len(all_words) / 4:
         yield others
 
 
@@ -72,14 +82,14 @@ def _looks_foreign(stretch: list[str]) -> bool:
     return len(stretch) >= max(_FEWEST_WORDS, 5 * shared) and _ENGLISH_ONLY.isdisjoint(stretch)
 
 
-def _likeliest(text: str) -> list[str]:
-    """Languages with a stop list go first, as the others are rare and more often a mistake."""
+def _likeliest_languages(text: str) -> list[str]:
+    """Return the two likeliest, one with a stop list first: the others are more often a mistake."""
     codes = [_SAME_AS.get(code, code) for code, _ in _identifier().rank(text[:_SAMPLE])[:2]]
     return sorted(codes, key=lambda code: not _stop_words(code))
 
 
 def _other_script(text: str) -> str:
-    """The text's non-Latin words, if they are a fair part of it."""
+    """Return the text's non-Latin words, or nothing unless they are a fair part of it."""
     other = " ".join(_OTHER_SCRIPT.findall(text))
     letters = len(other) - other.count(" ")
     # An ideograph says about as much as three letters.
@@ -88,12 +98,13 @@ def _other_script(text: str) -> str:
     return other if len(set(other)) >= _FEWEST_OTHER_LETTERS and 3 * weight > latin else ""
 
 
-def _is_written_in(language: str, found: list[str]) -> bool:
-    if not (theirs := _stop_words(language)):
-        return len(found) >= 4 * _FEWEST_WORDS
-    ours = _stop_words(ENGLISH)
-    hits = sum((word in theirs and word not in ours) or not word.isascii() for word in found)
-    return hits >= max(2, 0.08 * len(found))
+def _is_written_in(language: str, sample: list[str]) -> bool:
+    foreign_stops = _stop_words(language)
+    if not foreign_stops:
+        return len(sample) >= 4 * _FEWEST_WORDS
+    telling = foreign_stops - _stop_words(ENGLISH)
+    hits = sum(word in telling or not word.isascii() for word in sample)
+    return hits >= max(2, 0.08 * len(sample))
 
 
 @cache

@@ -31,13 +31,15 @@ _BLOCKS = "p div br li tr td dt dd h1 h2 h3 h4 h5 h6 section article figcaption 
 
 
 class Prose(NamedTuple):
+    """A page's title, its author's own words, and its canonical url if it states one."""
+
     title: str
     text: str
     url: str = ""
 
 
 def prose_of(content: str) -> Prose:
-    """For text of unknown kind, such as a table's cell: plain, an HTML fragment or a whole page."""
+    """Return the prose of `content`, which may be plain text, an HTML fragment or a whole page."""
     content = _SHORTCODE.sub("", _CONTROL.sub(" ", content))
     if _DOCUMENT.match(content[:2000]):
         return prose_of_html(content)
@@ -55,7 +57,8 @@ def _trafilatura() -> Any:
 
 
 def prose_of_html(page: str) -> Prose:
-    tree = _parsed(page)
+    """Return the title, main text and canonical url of the HTML document `page`."""
+    tree = _parse_html(page)
     if tree is None:
         return Prose("", "")
     title = _title_of(tree)
@@ -66,12 +69,16 @@ def prose_of_html(page: str) -> Prose:
 
 
 def prose_of_markdown(markdown: str) -> Prose:
+    """Return the prose of `markdown`, without a title."""
     return Prose("", text_of_fragment(_markdown().render(markdown), keep_newlines=False))
 
 
 def text_of_fragment(fragment: str, keep_newlines: bool = True) -> str:
-    """All the prose of some HTML, a line a block. Blog editors keep newlines as breaks."""
-    tree = _parsed(f"<body>{fragment if keep_newlines else ' '.join(fragment.splitlines())}")
+    """Return all the prose of the HTML `fragment`, with a line for each block.
+
+    Blog editors mean a newline as a line break. Without `keep_newlines` it is a space.
+    """
+    tree = _parse_html(f"<body>{fragment if keep_newlines else ' '.join(fragment.splitlines())}")
     if tree is None:
         return ""
     _drop_all_but_prose(tree)
@@ -89,7 +96,7 @@ def _drop_all_but_prose(tree: Any) -> None:
         element.drop_tree()
 
 
-def _parsed(markup: str) -> Any:
+def _parse_html(markup: str) -> Any:
     import lxml.etree
     import lxml.html
 

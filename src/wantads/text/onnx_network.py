@@ -13,10 +13,10 @@ from wantads.core.errors import ModelError
 
 @dataclass(frozen=True)
 class Network:
-    """An ONNX transformer that is run on one text a call, on the calling thread.
+    """An ONNX transformer that is run on one text at a time, on the calling thread.
 
-    A dynamically quantized network scales its activations by the whole input, so in a batch
-    each text's result would depend on its neighbours. Parallel work comes from threads instead.
+    A dynamically quantized network scales its activations by the whole input, so in a batch each
+    text's result would depend on its neighbours. Parallel work comes from threads instead.
     """
 
     session: Any
@@ -25,6 +25,7 @@ class Network:
 
     @classmethod
     def load(cls, model: Path, tokenizer_file: Path) -> Self:
+        """Load the ONNX file `model` with its `tokenizer_file`, or raise `ModelError`."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
         import onnxruntime
         from tokenizers import Tokenizer
@@ -40,10 +41,10 @@ class Network:
             raise ModelError(f"The network in {model.parent} can't be loaded: {error}") from error
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        return cls(session, tokenizer, frozenset(each.name for each in session.get_inputs()))
+        return cls(session, tokenizer, frozenset(node.name for node in session.get_inputs()))
 
     def run(self, token_ids: list[int]) -> list[Array]:
-        """The network's outputs for one text."""
+        """Return the network's outputs for the `token_ids` of one text."""
         ids = np.array([token_ids], np.int64)
         inputs = {"input_ids": ids}
         if "attention_mask" in self.input_names:

@@ -23,6 +23,9 @@ class Page:
 
     Raises:
         InputError: The text or the title is not a string.
+
+    Example:
+        >>> page = wantads.Page("I need a tent for two.", title="Summer plans", id="post-7")
     """
 
     text: str
@@ -48,15 +51,16 @@ class PlainPage(NamedTuple):
 def plain_page(page: Page, where: str | None = None) -> PlainPage:
     """Reduce a page to its author's own words. `where` names the page in an error."""
     if len(page.text) > LARGEST_FILE:
-        return PlainPage(page.id, error=str(too_large(where or page.id, LARGEST_FILE)))
-    found = prose_of(page.text)
-    title = prose_of(page.title).text or found.title
-    return within_limit(PlainPage(page.id, title, found.text, page.author), where or page.id)
+        return PlainPage(page.id, error=too_large(where or page.id, LARGEST_FILE).message)
+    prose = prose_of(page.text)
+    title = prose_of(page.title).text or prose.title
+    return within_limit(PlainPage(page.id, title, prose.text, page.author), where or page.id)
 
 
 def within_limit(page: PlainPage, where: str) -> PlainPage:
     """Return the page, or an error in its place if it is longer than `LONGEST_TEXT`."""
-    if (length := len(page.title) + len(page.text)) <= LONGEST_TEXT:
+    length = len(page.title) + len(page.text)
+    if length <= LONGEST_TEXT:
         return page
     error = f"{where} has {length:,} characters of text; the limit is {LONGEST_TEXT:,}. Split it."
     return PlainPage(page.id, error=error)

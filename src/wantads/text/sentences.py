@@ -12,23 +12,25 @@ _PAUSES = ("... ", ". ", "; ", " - ", ", ", "...", " ")
 
 
 def split_sentences(text: str) -> list[str]:
+    """Return the sentences of `text`, none longer than `LONGEST_SENTENCE` characters."""
     return [
         piece
         for line in _WRAP.sub(" ", text).splitlines()
         for sentence in segment("en", " ".join(line.split()))
-        for piece in _within_limit(sentence.strip())
+        for piece in _cut_to_length(sentence.strip())
         if any(map(str.isalnum, piece))
     ]
 
 
-def _within_limit(sentence: str) -> Iterator[str]:
+def _cut_to_length(sentence: str) -> Iterator[str]:
     """Cut a run-on sentence at the strongest pause in the second half of each stretch."""
     start = 0
     while len(sentence) - start > LONGEST_SENTENCE:
         end = start + LONGEST_SENTENCE
         for pause in _PAUSES:
-            if (found := sentence.rfind(pause, start + LONGEST_SENTENCE // 2, end)) >= 0:
-                end = found + len(pause)
+            position = sentence.rfind(pause, start + LONGEST_SENTENCE // 2, end)
+            if position >= 0:
+                end = position + len(pause)
                 break
         yield sentence[start:end].strip()
         start = end

@@ -30,8 +30,8 @@ STOP_WORDS = frozenset(
 HAN = re.compile("([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]+)")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _KEY_MASK = ~0xFFF  # the index keeps a term's count in the low bits of its key
-_MEMO_SIZE = 400_000
-_MEMO_WORD_LENGTH = 32
+_CACHE_SIZE = 400_000
+_LONGEST_CACHED_WORD = 32
 _stemmers = threading.local()  # a stemmer must not be shared between threads
 
 
@@ -51,14 +51,14 @@ class _Separators(dict[int, str]):
         return self[code]
 
 
-class _Memo(dict[bytes, Value], Generic[Value]):
+class _WordCache(dict[bytes, Value], Generic[Value]):
     def __init__(self, compute: Callable[[bytes], Value]) -> None:
         self.compute = compute
 
     def __missing__(self, word: bytes) -> Value:
         value = self.compute(word)
-        if len(word) <= _MEMO_WORD_LENGTH:
-            if len(self) >= _MEMO_SIZE:
+        if len(word) <= _LONGEST_CACHED_WORD:
+            if len(self) >= _CACHE_SIZE:
                 self.clear()
             self[word] = value
         return value
@@ -68,7 +68,7 @@ _SEPARATORS = _Separators({ord("'"): "'", 0x2019: "'", 0xAD: ""})
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words as written, stop words too."""
+    """Return the words of `text` in lower case, unstemmed and with the stop words."""
     return text.casefold().translate(_SEPARATORS).split()
 
 
@@ -83,29 +83,38 @@ def _pieces(text: str) -> list[bytes]:
 
 
 def term_key(term: str) -> int:
+    """Return the 52-bit hash of `term`, in the high bits of a 64-bit key."""
     return xxh3_64_intdigest(term.encode()) & _KEY_MASK
 
 
 class Tokenizer:
+    """Turns text into terms: stems without case, accents or stop words.
+
+    Args:
+        chinese: Whether Chinese is cut into words, single characters or pairs of characters.
+        stop_words: The words to leave out.
+    """
+
     def __init__(self, chinese: ChineseUnits = "words", stop_words: Iterable[str] = STOP_WORDS):
         self._chinese = chinese
         self._stop_words = frozenset(stop_words)
-        self._terms = _Memo(self._terms_of_piece)
-        self._packed_keys = _Memo(self._packed_keys_of_piece)
+        self._terms = _WordCache(self._terms_of_piece)
+        self._packed_keys = _WordCache(self._packed_keys_of_piece)
 
     def terms(self, text: str) -> list[str]:
+        """Return the terms of `text`, in order."""
         return [term for piece in _pieces(text) for term in self._terms[piece]]
 
     def words_and_terms(self, text: str) -> list[tuple[str, str]]:
-        """Each term beside a word to show for it, since a stem such as "batteri" is none."""
-        return [
-            (word if len(terms) == 1 else term, term)
-            for word in words(text)
-            for terms in [self._terms[word.encode()]]
-            for term in terms
-        ]
+        """Return (word, term) pairs for `text`, since a stem such as "batteri" can't be shown."""
+        pairs = []
+        for word in words(text):
+            terms = self._terms[word.encode()]
+            pairs += [(word if len(terms) == 1 else term, term) for term in terms]
+        return pairs
 
     def keys(self, texts: Iterable[str]) -> TermKeys:
+        """Return the `term_key` of every term of `texts`."""
         lookup = self._packed_keys.__getitem__
         packed = [b"".join(map(lookup, _pieces(text))) for text in texts]
         return TermKeys(starts_of(map(len, packed)) >> 3, np.frombuffer(b"".join(packed), "<u8"))
@@ -122,10 +131,10 @@ class Tokenizer:
             if word in self._stop_words:
                 return []
             plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", pieces[0]))
-            pieces = self._segmented(unicodedata.normalize("NFC", plain).lower())
+            pieces = self._split_chinese(unicodedata.normalize("NFC", plain).lower())
         return [_stem(piece) for piece in pieces if piece and piece not in self._stop_words]
 
-    def _segmented(self, word: str) -> list[str]:
+    def _split_chinese(self, word: str) -> list[str]:
         pieces: list[str] = []
         for position, piece in enumerate(HAN.split(word)):
             if position % 2 == 0:

@@ -12,7 +12,10 @@ _TRACKING = re.compile(
 
 
 def canonical_url(url: str) -> str:
-    """Without scheme, "www.", fragment, closing slash and tracking parameters; "" if no url."""
+    """Return `url` without its scheme, "www.", fragment, closing slash and tracking parameters.
+
+    The result is "" if it can't be parsed.
+    """
     url = url.replace("\0", "").strip()
     try:
         parts = urlsplit(url if re.match("/|[a-z]+://", url, re.I) else f"//{url}")
@@ -22,7 +25,11 @@ def canonical_url(url: str) -> str:
     host = (parts.hostname or "").removeprefix("www.")
     path = unquote(parts.path).replace("\0", "").removesuffix("/index.html").rstrip("/") or "/"
     pairs = sorted(pair for pair in parse_qsl(parts.query) if not _is_noise(*pair))
-    return f"{host}{port}{path}{'?' * bool(pairs)}{urlencode(pairs)}"
+    return _with_query(f"{host}{port}{path}", pairs)
+
+
+def _with_query(page: str, pairs: list[tuple[str, str]]) -> str:
+    return f"{page}?{urlencode(pairs)}" if pairs else page
 
 
 def _is_noise(name: str, value: str) -> bool:
@@ -31,11 +38,15 @@ def _is_noise(name: str, value: str) -> bool:
 
 
 def url_path(address: str) -> str:
+    """Return the canonical url `address` without its host."""
     return address[max(address.find("/"), 0) :]
 
 
 def matches_pattern(address: str, patterns: Iterable[str]) -> bool:
-    """A pattern is a path or a url, in which only `*` is special."""
+    """Tell whether the canonical url `address` matches any of `patterns`.
+
+    A pattern is a path or a url, in which only ``*`` is special.
+    """
     for pattern in patterns:
         wanted = re.escape(canonical_url(pattern.replace("*", "wildcard0")))
         subject = url_path(address) if pattern.startswith("/") else address
@@ -45,7 +56,10 @@ def matches_pattern(address: str, patterns: Iterable[str]) -> bool:
 
 
 def without_secrets(address: str) -> str:
-    """For a list that people read: a query may hold a token or an email address."""
+    """Return `address` as it may be shown: at most 300 characters, and no query values but numbers.
+
+    A query may hold a token or an email address.
+    """
     page, _, query = address.partition("?")
     pairs = [(k, v if re.fullmatch(r"\d{1,9}", v) else "") for k, v in parse_qsl(query)]
-    return f"{page}{'?' * bool(pairs)}{urlencode(pairs)}"[:300]
+    return _with_query(page, pairs)[:300]

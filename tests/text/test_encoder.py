@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from wantads import ModelError
+from wantads.text import encoder
+
+
+def test_a_vector_is_the_same_alone_and_in_a_batch():
+    texts = ["a tent", "word " * 900, *(f"ad number {n}" for n in range(100))]
+    embed = encoder.shared_encoder().embed
+    np.testing.assert_array_equal(
+        embed(texts)[:3], np.vstack([embed([text]) for text in texts[:3]])
+    )
+
+
+def test_the_encoder_loads_from_a_folder(tmp_path):
+    for path in encoder._find_files(encoder.DEFAULT_ENCODER):
+        (tmp_path / path.name).symlink_to(path)
+    found, usual = (encoder.shared_encoder(source).embed(["tea"]) for source in (tmp_path, None))
+    np.testing.assert_array_equal(found, usual)
+
+
+def test_a_mistyped_encoder_folder_is_an_error_and_not_a_download():
+    with pytest.raises(ModelError, match=r"folder my/encoder has no .* WANTADS_ENCODER"):
+        encoder.shared_encoder("my/encoder").embed(["tea"])
