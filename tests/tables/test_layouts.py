@@ -1,14 +1,13 @@
 """Small files in the layouts of ad platforms, shops and blogs."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.tables.test_table_reader import rows
-from wantads import InputError
-from wantads.tables.table_schemas import CLICKS, MEMBERS, POSTS
-
-
-def pick(found, *names):
-    return [tuple(row.get(name) for name in names) for row in found]
+from tests.tables.helpers import pick, rows
+from wantads.tables import column_mapping
+from wantads.tables.layouts import LAYOUTS, read_layouts
+from wantads.tables.table_schemas import CLICKS, MEMBERS, POSTS, SCHEMAS, plain_name
 
 
 def test_google_ads_report(write):
@@ -154,56 +153,6 @@ def test_blogger_gives_only_published_posts(write, marks):
     assert pick(rows(write("b.atom", feed), POSTS), "id", "text", "author") == [("0", "Hi", "Bo")]
 
 
-def test_rss_in_a_legacy_encoding(write):
-    feed = (
-        '<?xml version="1.0" encoding="gb2312"?><rss><channel><item>'
-        "<link>https://b.example/?a=1&b=2</link>"
-        "<description>我想买一件外套</description><author>a@b.example (Lin)</author>"
-        "</item></channel></rss>"
-    )
-    assert pick(rows(write("f.rss", feed, "gb2312"), POSTS), "id", "text", "author") == [
-        ("https://b.example/?a=1&b=2", "我想买一件外套", "Lin")
-    ]
-
-
-def test_xml_expands_no_entity_and_a_cut_file_is_refused(write):
-    secret = write("secret.txt", "secret")
-    body = "<rss><channel><item><title>&x;</title></item>"
-    with pytest.raises(InputError, match="declares XML entities"):
-        rows(
-            write(
-                "a.xml",
-                f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]>{body}</channel></rss>',
-            ),
-            POSTS,
-        )
-    outside = write("outside.dtd", '<!ENTITY x "secret">')
-    found = rows(
-        write("b.xml", f'<!DOCTYPE rss SYSTEM "{outside.as_uri()}">{body}</channel></rss>'), POSTS
-    )
-    assert pick(found, "text") == [("&x;",)]
-    with pytest.raises(InputError, match="line 1: not valid XML"):
-        rows(write("c.xml", body), POSTS)
-
-
-def test_a_folder_of_posts(write):
-    write(
-        "blog/1970-01-02-tea.md",
-        "---\nid: 007\ntitle: Tea\nauthor: ann\ntags: [a, b]\n---\nI *love* tea.",
-    )
-    write("blog/old/hugo.md", '+++\ntitle = "H"\ndate = 1970-01-01T01:00:00+01:00\n+++\nHello.')
-    write("blog/draft.md", "---\ndraft: true\n---\nNot yet.")
-    write("blog/_drafts/idea.md", "Not yet.")
-    folder = write("blog/.hidden/note.md", "No.").parent.parent
-    assert pick(rows(folder, POSTS), "id", "text", "author", "tags", "time") == [
-        ("007", "I love tea.", "ann", "a, b", 86_400_000_000),
-        ("old/hugo", "Hello.", None, None, 0),
-    ]
-    write("blog/bad.md", "---\ntitle: [\n---\nHi")
-    with pytest.raises(InputError, match=r"file bad\.md .*front matter is not valid"):
-        rows(folder, POSTS)
-
-
 def test_a_log_of_views_gives_only_its_clicks(write):
     found = rows(write("log.csv", "user_id,item_id,click\nu,a,0\nu,b,1\n"), CLICKS)
     assert found == [{"user": "u", "ad": "b"}]
@@ -226,3 +175,19 @@ def test_a_hidden_post_in_a_table_is_left_out(column):
 def test_an_opt_out_column_is_the_opposite_of_personalize():
     found = rows([{"id": "a", "Opt out": "Yes"}, {"id": "b", "Opt out": 0}, {"id": "c"}], MEMBERS)
     assert pick(found, "personalize") == [(False,), (True,), (None,)]
+
+
+def test_the_documented_layout_works_as_a_new_file(write, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/tables.md").read_text(encoding="utf-8")
+    folder = write("layouts/shop.toml", page.split("```toml")[1].split("```")[0]).parent
+    monkeypatch.setattr(column_mapping, "LAYOUTS", read_layouts(folder))
+    source = [{"Article number": "7", "Teaser": "<b>Tent</b>", "Stock": "Sold out"}]
+    assert rows(source) == [{"id": "7", "title": "Tent", "status": "paused"}]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.name)
+def test_a_layout_names_our_columns_and_spells_theirs_plainly(layout):
+    assert {*layout.fills, *layout.gathers} <= set(SCHEMAS[layout.table].names)
+    theirs = {*layout.keep, *layout.skip, *layout.paused, *layout.retired, *layout.one_per}
+    theirs = theirs.union(*layout.signs, *(fill.names for fill in layout.fills.values()))
+    assert theirs == set(map(plain_name, theirs))

@@ -4,17 +4,19 @@ import re
 import time
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 import polars as pl
 
+from wantads.core.remedies import Message, Remedy
 from wantads.tables import amounts
 from wantads.tables.dates import parse_times
 from wantads.tables.read_options import DecimalMark, ReadOptions
 from wantads.tables.table_schemas import TIMES, Column
 
-_NOTHING = ["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"]
+_PLACEHOLDERS = ["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"]
 _NO_TIME = ["0", "0000-00-00", "0000-00-00 00:00:00"]
 _YES = "yes y true t 1 on x ok ✓ ✔ ja j wahr oui vrai sí si verdadero sim 是"
 _NO = "no n false f 0 off nein falsch non faux falso não 否"
@@ -25,42 +27,61 @@ _BARE_DOMAIN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Context:
+@dataclass
+class ParseState:
+    """What is known about one table while its columns are parsed.
+
+    Attributes:
+        options: What the user said about the file.
+        decimal: The decimal mark, as the user set it or as the file's other numbers settle it.
+        decimal_point: Whether the file's format implies a decimal point.
+        currencies: The currencies that all amounts so far may be in. It is empty before the first.
+        remedies: The remedies for the cells that have failed so far.
+    """
+
     options: ReadOptions
-    decimal: DecimalMark | None  # as the user set it, or as the file's other numbers settle it
+    decimal: DecimalMark | None
     decimal_point: bool
-    currencies: set[str]  # those that the amounts so far may all be in; empty before the first
+    currencies: set[str]
+    remedies: set[Remedy] = field(default_factory=set)
 
 
-Parsed = tuple[pl.Series, pl.Series | str]  # values, and why a filled cell has none
+Parsed = tuple[pl.Series, pl.Series | str]  # the values, and why a filled cell has none
+_Converter = Callable[[str, ParseState], object]
 
 
 def without_placeholders(cells: pl.Series, column: Column) -> pl.Series:
-    """`N/A` means nothing in a date or a price, but may be a real id or title."""
+    """Return `cells` with null for "N/A" and the like, unless `column` holds ids, text or lists."""
     if column.kind in ("id", "text", "list"):
         return cells
     spelled = ",".join(spellings for _, spellings in column.choices).split(",")
-    nothing = [each for each in _NOTHING if each not in spelled]
-    nothing += _NO_TIME * (column.kind in TIMES)
+    placeholders = [text for text in _PLACEHOLDERS if text not in spelled]
+    if column.kind in TIMES:
+        placeholders += _NO_TIME
     short = (cells.str.len_bytes() < 5) | cells.str.starts_with("0000")
     if not short.any():
         return cells
-    return cells.set(cells.str.to_lowercase().is_in(nothing), None)
+    return cells.set(cells.str.to_lowercase().is_in(placeholders), None)
 
 
-def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
+def parse_column(cells: pl.Series, column: Column, state: ParseState) -> Parsed:
+    """Return the values of `cells` by the kind of `column`, and the causes for those that fail.
+
+    The cause is one string where it is the same for every cell. `state` is updated.
+
+    Raises:
+        AmbiguousOrderError: A date could be day first or month first.
+    """
     if column.kind in ("id", "list") and cells.str.contains("\0", literal=True).any():
         cells = cells.str.replace_all("\0", "", literal=True)  # PostgreSQL can't store one
     match column.kind:
         case "id":
-            ruined = cells.str.contains(r"^\d[.,]\d+[eE]\+\d\d$")
+            rounded = cells.str.contains(r"^\d[.,]\d+[eE]\+\d\d$")
             cause = "looks like a long id that a spreadsheet rounded; format the column as text"
-            return (cells.set(ruined, None) if ruined.any() else cells), cause
+            return (cells.set(rounded, None) if rounded.any() else cells), cause
         case "text":
-            return cells.str.replace_all("\r\n?", "\n").str.replace_all(
-                "[\xa0\x00]", " "
-            ).str.strip_chars(), ""
+            lines = cells.str.replace_all("\r\n?", "\n")
+            return lines.str.replace_all("[\xa0\x00]", " ").str.strip_chars(), ""
         case "list":
             return cells.str.replace_all(r"\s*([,;|\r\n，、]\s*)+", ", ").str.strip_chars(", "), ""
         case "flag":
@@ -68,48 +89,56 @@ def parse(cells: pl.Series, column: Column, context: Context) -> Parsed:
             flags = plain.replace_strict(FLAGS, default=None)
             return flags.cast(pl.Boolean), "is neither yes nor no"
         case "choice":
-            return _by_value(cells, pl.String(), lambda cell: _choice(cell, column))
+            return _parse_distinct(cells, pl.String, partial(_parse_choice, column), state)
         case "url":
             plain = cells.str.contains(_PLAIN_URL)
-            values, causes = _by_value(cells.set(plain, None), pl.String(), _url)
+            values, causes = _parse_distinct(cells.set(plain, None), pl.String, _parse_url, state)
             return cells.zip_with(plain.fill_null(False), values), causes
         case "count":
-            return _by_value(cells, pl.Int64(), lambda cell: _count(cell, context))
+            return _parse_distinct(cells, pl.Int64, _parse_count, state)
         case "money":
-            return _by_value(cells, pl.Int64(), lambda cell: _money(cell, context))
+            return _parse_distinct(cells, pl.Int64, _parse_money, state)
         case "share":
-            return _by_value(cells, pl.Float64(), lambda cell: _share(cell, context))
+            return _parse_distinct(cells, pl.Float64, _parse_share, state)
         case "past":  # one mistyped year would make every other click look ancient
-            times = parse_times(cells, context.options)
+            times = parse_times(cells, state.options)
             times = times.set(times > (time.time() + 2 * 86_400) * 1e6, None)
             return times, "is not a date or time in the past; write it like 2026-03-31 14:05"
         case "time" | "end":
-            times = parse_times(cells, context.options, end_of_day=column.kind == "end")
+            times = parse_times(cells, state.options, end_of_day=column.kind == "end")
             return times, "is not a date or time; write it like 2026-03-31 or 2026-03-31 14:05"
 
 
-def _by_value(cells: pl.Series, kind: pl.DataType, convert: Callable[[str], object]) -> Parsed:
-    """Converts each distinct cell once. A ValueError's text becomes the cause."""
+def _parse_distinct(
+    cells: pl.Series, dtype: type[pl.DataType], convert: _Converter, state: ParseState
+) -> Parsed:
+    """Convert each distinct cell once. A ValueError's text becomes the cause."""
     distinct = cells.drop_nulls().unique(maintain_order=True)
     values: list[object] = []
     causes: list[str | None] = []
     for cell in distinct:
         try:
-            values.append(convert(cell if convert is _url else unicodedata.normalize("NFKC", cell)))
+            # Full-width digits and letters become plain ones, but a link must stay as typed.
+            text = cell if convert is _parse_url else unicodedata.normalize("NFKC", cell)
+            values.append(convert(text, state))
             causes.append(None)
         except ValueError as error:
             values.append(None)
-            causes.append(str(error))
+            cause = error.args[0]
+            if isinstance(cause, Message):
+                state.remedies.update(cause.remedies)
+                cause = cause.cause
+            causes.append(str(cause))
 
     def spread(results: pl.Series) -> pl.Series:
         if distinct.is_empty():
             return results.extend_constant(None, len(cells))
         return cells.replace_strict(distinct, results, default=None, return_dtype=results.dtype)
 
-    return spread(pl.Series(values, dtype=kind)), spread(pl.Series(causes, dtype=pl.String))
+    return spread(pl.Series(values, dtype=dtype)), spread(pl.Series(causes, dtype=pl.String))
 
 
-def _choice(cell: str, column: Column) -> str:
+def _parse_choice(column: Column, cell: str, state: ParseState) -> str:
     typed = " ".join(re.sub(r"(?<=\w)[-_](?=\w)", " ", cell.casefold()).split()).rstrip(".")
     for ours, spellings in column.choices:
         if typed in (ours, *spellings.split(",")):
@@ -117,45 +146,47 @@ def _choice(cell: str, column: Column) -> str:
     raise ValueError(f"is not one of {', '.join(ours for ours, _ in column.choices)}")
 
 
-def _url(cell: str) -> str:
-    """Anything but http and https could run script when it is clicked."""
+def _parse_url(cell: str, state: ParseState) -> str:
+    """Accept only http and https, since another scheme could run a script when it is clicked."""
     link = f"https://{cell}" if _BARE_DOMAIN.match(cell) else cell
     try:
         parts = urlsplit(link)
-        fine = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        fine = False
-    if not fine or not link.isprintable() or " " in parts.netloc or "\\" in parts.netloc:
+        is_valid = False
+    if not is_valid or not link.isprintable() or " " in parts.netloc or "\\" in parts.netloc:
         raise ValueError("is not an http or https link")
     return parts.scheme + link[len(parts.scheme) :].replace(" ", "%20")
 
 
-def _count(cell: str, context: Context) -> int:
+def _parse_count(cell: str, state: ParseState) -> int:
     digits, unit = amounts.split_amount(cell)
     if unit:
         raise ValueError("is not a number")
-    return int(amounts.number_of(digits, _mark(digits, context), whole=True))
+    return int(amounts.number_of(digits, _mark(digits, state), whole=True))
 
 
-def _money(cell: str, context: Context) -> int:
+def _parse_money(cell: str, state: ParseState) -> int:
     digits, unit = amounts.split_amount(cell)
     if unit:
-        possible, known = amounts.currencies_of(unit), context.currencies
+        possible = amounts.currencies_of(unit)
+        known = state.currencies
         if known and not known & possible:
-            expected = context.options.currency or "the currency of the amounts before it"
+            expected = state.options.currency or "the currency of the amounts before it"
             raise ValueError(f"is not in {expected}; convert it")
-        known.update(() if known else possible)
-        known.intersection_update(possible)
-    return amounts.micros_of(amounts.number_of(digits, _mark(digits, context)))
+        state.currencies = known & possible if known else possible
+    return amounts.micros_of(amounts.number_of(digits, _mark(digits, state)))
 
 
-def _share(cell: str, context: Context) -> float:
+def _parse_share(cell: str, state: ParseState) -> float:
     digits, unit = amounts.split_amount(cell)
-    share = amounts.number_of(digits, _mark(digits, context)) / (100 if unit == "%" else 1)
+    share = amounts.number_of(digits, _mark(digits, state)) / (100 if unit == "%" else 1)
     if unit not in ("", "%") or share > 1:
         raise ValueError("is not a share; write it like 25% or 0.25")
     return float(share)
 
 
-def _mark(digits: str, context: Context) -> DecimalMark | None:
-    return context.decimal or ("point" if context.decimal_point and "," not in digits else None)
+def _mark(digits: str, state: ParseState) -> DecimalMark | None:
+    if state.decimal is None and state.decimal_point and "," not in digits:
+        return "point"
+    return state.decimal

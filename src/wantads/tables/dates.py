@@ -3,6 +3,7 @@
 import polars as pl
 
 from wantads.core.times import DAY, SECOND
+from wantads.tables.grid import null_series
 from wantads.tables.read_options import ReadOptions
 
 _MONTHS = (
@@ -17,6 +18,7 @@ _MONTH_NUMBERS = {
 }
 _ZONE_HOURS = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9}
 _ZONE_HOURS |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# The groups a, b and c are the three parts of a date, in the order in which they are written.
 _SPELLING = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
     r"(?<a>\d{1,4}|\p{Latin}{3,10})(?:st|nd|rd|th)?(?:\s+(?:of|de))?[-/.,\s年]+"
@@ -29,46 +31,59 @@ _SPELLING = (
     r"(?:\s*(?:\(.*\)|utc))?$"
 )
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
-_EXCEL_1970 = 25_569
+_EXCEL_1970 = 25_569  # a spreadsheet's number for 1 January 1970
 _EARLIEST, _LATEST = -2_208_988_800 * SECOND, 7_258_118_400 * SECOND  # 1900 and 2200
 
 
 class AmbiguousOrderError(ValueError):
-    """Carries the position of a date whose day and month could be either way round."""
+    """A date's day and month could be either way round. Its argument is that cell's position."""
 
 
 def parse_times(cells: pl.Series, options: ReadOptions, end_of_day: bool = False) -> pl.Series:
-    """Null where a cell is no time. With `end_of_day`, a bare date runs to the next midnight."""
-    times = pl.repeat(None, len(cells), dtype=pl.Int64, eager=True)
+    """Return `cells` as microseconds since 1970, with null where a cell is not a time.
+
+    `options` gives the time zone and the date order. With `end_of_day`, a date without a time means
+    the midnight that ends it.
+
+    Raises:
+        AmbiguousOrderError: Neither `options` nor the other cells say whether the day comes first.
+    """
+    times = null_series(len(cells), pl.Int64)
     # The quick forms come first, and each step sees only the cells that are left.
-    for step in (_iso, _numeric, _spelled):
+    for step in (_parse_iso, _parse_numeric, _parse_spelled):
         left = (times.is_null() & cells.is_not_null()).arg_true()
         if len(left):
             whole = len(left) == len(cells)
             try:
-                found = step(cells if whole else cells.gather(left), options, end_of_day)
+                parsed = step(cells if whole else cells.gather(left), options, end_of_day)
             except AmbiguousOrderError as error:
                 raise AmbiguousOrderError(left[error.args[0]]) from None
-            times = found if whole else times.scatter(left, found)
+            times = parsed if whole else times.scatter(left, parsed)
     return times.set(~times.is_between(_EARLIEST, _LATEST), None)
 
 
-def _iso(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
-    """The one full ISO form that the first cell has, if any."""
+def _parse_iso(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
+    """Parse the cells that have the same full ISO form as the first, if it has one."""
     first: str = cells[0]
     if len(first) < 19 or first[4] != "-" or first[10] not in "T ":
-        return pl.repeat(None, len(cells), dtype=pl.Int64, eager=True)
-    offset = "%#z" if "+" in first[19:] or "-" in first[19:] else "Z" * first.endswith("Z")
-    form = f"%Y-%m-%d{first[10]}%H:%M:%S{'%.f' * (first[19:20] == '.')}{offset}"
+        return null_series(len(cells), pl.Int64)
+    fraction = "%.f" if first[19:20] == "." else ""
+    offset = "Z" if first.endswith("Z") else ""
+    if "+" in first[19:] or "-" in first[19:]:
+        offset = "%#z"
+    form = f"%Y-%m-%d{first[10]}%H:%M:%S{fraction}{offset}"
     times = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
     return times.dt.epoch("us") if offset else _from_local(times, options.time_zone)
 
 
-def _numeric(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
-    """Unix time in any unit, told by its size, and a spreadsheet's count of days."""
-    number, whole = cells.cast(pl.Float64, strict=False), cells.cast(pl.Int64, strict=False)
-    days = (number - _EXCEL_1970 + (number == number.floor()).cast(pl.Int8) * int(end_of_day)) * DAY
-    days = ((days / SECOND).round() * SECOND).set(~number.is_between(20_000, 80_000), None)
+def _parse_numeric(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
+    """Parse Unix times, whose size tells their unit, and a spreadsheet's counts of days."""
+    number = cells.cast(pl.Float64, strict=False)
+    whole = cells.cast(pl.Int64, strict=False)
+    days = number - _EXCEL_1970
+    if end_of_day:
+        days += (number == number.floor()).cast(pl.Int8)
+    days = ((days * DAY / SECOND).round() * SECOND).set(~number.is_between(20_000, 80_000), None)
     local = days.cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
     size = pl.lit(number)
     return pl.select(
@@ -84,7 +99,7 @@ def _numeric(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Ser
     ).to_series()
 
 
-def _spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
+def _parse_spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Series:
     text = (
         cells.str.to_lowercase()
         .str.replace(_COMPACT + r"t?(\d\d)(\d\d)(\d\d)", "$1-$2-$3 $4:$5:$6")
@@ -92,7 +107,7 @@ def _spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Ser
         .str.replace(r"^\w{3} (\w{3} +\d+) ([\d:]{8})( [-+\w]+)? (\d{4})$", "$1 $4 $2$3")
     )
     parts = text.str.extract_groups(_SPELLING).struct.unnest()
-    local = parts.select(_local_time(_day_first(parts, options))).to_series()
+    local = parts.select(_local_time(_is_day_first(parts, options))).to_series()
     if end_of_day:
         local += parts["hour"].is_null().cast(pl.Int64) * DAY
     signed = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
@@ -108,7 +123,7 @@ def _spelled(cells: pl.Series, options: ReadOptions, end_of_day: bool) -> pl.Ser
     ).to_series()
 
 
-def _day_first(parts: pl.DataFrame, options: ReadOptions) -> bool:
+def _is_day_first(parts: pl.DataFrame, options: ReadOptions) -> bool:
     if options.date_order:
         return options.date_order == "dmy"
     a, b = _number("a"), _number("b")
@@ -144,14 +159,14 @@ def _number(part: str) -> pl.Expr:
 
 
 def _from_local(times: pl.Series, zone: str) -> pl.Series:
-    """An hour that daylight saving repeats is its first; one that it skips is the hour after."""
+    """Convert to UTC. A repeated hour counts as its first, and a skipped one as the hour after."""
     if zone == "UTC":
         return times.dt.epoch("us")
 
-    def placed(naive: pl.Series) -> pl.Series:
+    def in_zone(naive: pl.Series) -> pl.Series:
         return naive.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
 
-    found = placed(times).dt.epoch("us")
-    if found.null_count() == times.null_count():
-        return found
-    return found.fill_null(placed(times.dt.offset_by("1h")).dt.epoch("us"))
+    utc = in_zone(times).dt.epoch("us")
+    if utc.null_count() == times.null_count():
+        return utc
+    return utc.fill_null(in_zone(times.dt.offset_by("1h")).dt.epoch("us"))

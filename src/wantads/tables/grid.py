@@ -6,57 +6,96 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import polars as pl
+
+from wantads.tables.table_schemas import plain_name
 
 LINE = "#line"  # where each row stands in its source
 PROBLEM = "#problem"  # why a row could not be split into cells, if so
 FEED_ITEM = "#feed item"  # marks the rows of a feed or a folder, for their layouts
 ESCAPED = r"^'('*[-=+@])"  # how an export keeps a cell from running as a formula
-HEADER_WITHIN = 50  # rows
-NameCounter = Callable[[Sequence[str]], int]
+HEADER_WITHIN = 50  # the header is sought among this many rows
+NameCounter = Callable[[Sequence[str]], int]  # counts the known column names in a row
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The cells of a source, before its columns are recognised.
+
+    Attributes:
+        name: What messages call the source.
+        cells: The source's columns as strings, and the columns `LINE` and `PROBLEM`.
+        unit: What messages call a row, such as "line" or "file".
+        decimal_point: Whether the decimal mark is known to be ".", so that 1.234 is not 1234.
+        sheet: Whether a person or a spreadsheet laid it out, so that it may have totals and gaps.
+        guessed_encoding: The legacy encoding that had to be guessed, or "".
+        places: A name for each row, where a number would say too little.
+    """
+
     name: str
     cells: pl.DataFrame
     unit: str = "line"
-    decimal_point: bool = True  # known to be ".", so that 1.234 is not a thousand and more
-    sheet: bool = False  # laid out by a person or a spreadsheet, so it may have totals and gaps
+    decimal_point: bool = True
+    sheet: bool = False
     guessed_encoding: str = ""
-    places: tuple[str, ...] = ()  # a name for each line, where a number says too little
+    places: tuple[str, ...] = ()
 
     def place(self, line: int) -> str:
+        """Return what messages call the row at `line`, such as "line 7" or "file tea.md"."""
         return f"{self.unit} {self.places[line - 1] if self.places else line}"
 
     @property
     def header(self) -> list[str]:
+        """The source's column names."""
         return [name for name in self.cells.columns if name not in (LINE, PROBLEM)]
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The source's column names by their `plain_name`. Of two that share it, the first."""
+        return {plain_name(name): name for name in reversed(self.header)}
+
+    def present(self, plain_names: Iterable[str]) -> list[str]:
+        """Return the source's own names for those of `plain_names` that it has."""
+        return [self.names[name] for name in plain_names if name in self.names]
+
+
+def exact_column(name: str) -> pl.Expr:
+    """Select the column `name`. ``pl.col`` alone would take ``^...$`` or ``*`` for a pattern."""
+    return pl.col(f"^{pl.escape_regex(name)}$") if name[:1] in "^*" else pl.col(name)
+
+
+def null_series(length: int, dtype: type[pl.DataType] = pl.String) -> pl.Series:
+    """Return a column of `length` nulls of the type `dtype`."""
+    return pl.repeat(None, length, dtype=dtype, eager=True)
 
 
 def header_position(rows: Sequence[Sequence[str]], known_names: NameCounter) -> int:
-    """The row with the most known names; failing that, the first of the fullest rows."""
-    return max(
-        range(len(rows)),
-        key=lambda i: (known_names(rows[i]), sum(map(bool, rows[i])) * (not known_names(rows[i]))),
-        default=0,
-    )
+    """Return the header's position in `rows`: it has most `known_names`, or else most cells."""
+    scores = [known_names(row) for row in rows]
+    if not any(scores):
+        scores = [sum(map(bool, row)) for row in rows]
+    return scores.index(max(scores))
 
 
 def distinct_names(header: Iterable[str | None]) -> list[str]:
+    """Return a different name for each cell of `header`, numbering the empty and repeated ones."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = re.sub(ESCAPED, r"\1", (cell or "").strip()) or f"column {position}"
-        names[
-            f"{name} (column {position})" if name in names or name in (LINE, PROBLEM) else name
-        ] = None
+        if name in names or name in (LINE, PROBLEM):
+            name = f"{name} (column {position})"
+        names[name] = None
     return list(names)
 
 
 def grid_of_records(name: str, records: Iterable[tuple[int, Any]], unit: str = "row") -> Grid:
-    """From numbered dicts. An exception in a dict's place marks a row that couldn't be parsed."""
+    """Return the grid called `name` of `records`, which are pairs of a line number and a dict.
+
+    An exception in place of a dict marks a row that could not be parsed. `unit` is as in `Grid`.
+    """
     lines: list[int] = []
     problems: list[str | None] = []
     columns: dict[str, list[str | None]] = {}
@@ -80,6 +119,7 @@ def grid_of_records(name: str, records: Iterable[tuple[int, Any]], unit: str = "
 
 
 def grid_of_frame(name: str, frame: pl.DataFrame, first_row: int = 1) -> Grid:
+    """Return the grid called `name` of `frame`, with its rows numbered from `first_row`."""
     names = distinct_names(frame.columns)
     cells = [_as_text(column).alias(key) for key, column in zip(names, frame, strict=True)]
     numbered = pl.DataFrame(cells).with_row_index(LINE, first_row)
@@ -96,6 +136,7 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def cell_text(value: object) -> str | None:
+    """Return `value` as a cell would hold it, or None if it is missing. A list gets commas."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if value is None or type(value).__name__ in ("NAType", "NaTType"):

@@ -12,13 +12,28 @@ DecimalMark = Literal["point", "comma"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    columns: Mapping[str, str] = field(default_factory=dict)  # our name -> the file's
+    """How to read a file, where the reader can't tell by itself.
+
+    Args:
+        columns: The file's column to use for each of ours.
+        date_order: Whether the day or the month comes first.
+        decimal: The decimal mark.
+        time_zone: The zone of times that name none.
+        currency: The currency that amounts must be in.
+        encoding: The encoding of a CSV or TSV file.
+        base_url: The address of a shop whose export has no links.
+
+    Raises:
+        InputError: The encoding, the date order or the decimal mark is unknown.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
-    time_zone: str = "UTC"  # for times that name none
+    time_zone: str = "UTC"
     currency: str | None = None
-    encoding: str | None = None  # of CSV and TSV
-    base_url: str | None = None  # of a shop, whose export has no links
+    encoding: str | None = None
+    base_url: str | None = None
 
     def __post_init__(self) -> None:
         try:

@@ -9,30 +9,50 @@ from wantads.core.errors import InputError
 Kind = Literal[
     "id", "text", "list", "url", "flag", "choice", "count", "money", "share", "time", "past", "end"
 ]
-
-
 TIMES = ("time", "past", "end")
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a table.
+
+    Attributes:
+        name: Our name for it.
+        kind: The kind of value. "past" is a time that can't be in the future, and "end" is a time
+            at which a date alone runs through that day.
+        aliases: Its other names, separated by commas, the likeliest first.
+        required: Whether every row must have it.
+        choices: For a "choice", each of our values with its other spellings, separated by commas.
+        longest: The most characters that a cell may have.
+    """
+
     name: str
     kind: Kind = "text"
-    aliases: str = ""  # comma-separated, the likeliest first
+    aliases: str = ""
     required: bool = False
-    choices: tuple[tuple[str, str], ...] = ()  # our value, and its comma-separated spellings
+    choices: tuple[tuple[str, str], ...] = ()
     longest: int = 4000
 
     @property
     def names(self) -> list[str]:
+        """The `plain_name` of the column's name and then of each alias."""
         return [plain_name(name) for name in (self.name, *self.aliases.split(",")) if name]
 
 
 @dataclass(frozen=True)
 class Schema:
+    """The columns of one table. Indexing it by a name gives that column.
+
+    Attributes:
+        name: The table's name.
+        columns: Its columns, in the order of an export.
+        id_from: The columns from which a missing id is derived.
+        keeps_attributes: Whether unknown columns are kept as attributes instead of being ignored.
+    """
+
     name: str
     columns: tuple[Column, ...]
-    id_from: tuple[str, ...] = ()  # what a missing id is derived from
+    id_from: tuple[str, ...] = ()
     keeps_attributes: bool = False
 
     def __getitem__(self, name: str) -> Column:
@@ -40,11 +60,12 @@ class Schema:
 
     @property
     def names(self) -> list[str]:
+        """The names of the columns."""
         return [column.name for column in self.columns]
 
 
 def plain_name(name: str) -> str:
-    """`User ID`, `user_id` and `userId` are one name."""
+    """Return `name` without case or punctuation, so that "User ID" and "user_id" are the same."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
@@ -91,7 +112,7 @@ POSTS = Schema(
             "text",
             "text",
             "content,body,post content,post,html,message,selftext",
-            True,
+            required=True,
             longest=5_000_000,
         ),
         _id("author", f"author id,post author,creator,user,{_USER}"),
@@ -167,6 +188,7 @@ SCHEMAS = {schema.name: schema for schema in (ADS, POSTS, MEMBERS, CLICKS, VISIT
 
 
 def schema_named(table: str) -> Schema:
+    """Return the schema of the site's table called `table`, or raise `InputError`."""
     if table.lower() not in SCHEMAS:
         raise InputError(f"There is no table {table!r}. Choose one of: {', '.join(SCHEMAS)}.")
     return SCHEMAS[table.lower()]

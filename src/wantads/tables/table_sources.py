@@ -27,18 +27,22 @@ from wantads.tables.grid import (
     grid_of_records,
     header_position,
 )
-from wantads.tables.page_sources import FEED_SUFFIXES
+from wantads.tables.suffixes import FEED_SUFFIXES, JSON_SUFFIXES
 
 LARGEST_TABLE = 2000 * MB
 _POST_SUFFIXES = set(DOCUMENT_SUFFIXES) - {".txt"}  # Excel saves "Unicode text" tables as .txt
-_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+# The bytes that each format starts with.
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PARQUET = b"PAR1"
 
 
 class Frame(Protocol):
     """A pandas or Polars frame."""
 
     @property
-    def columns(self) -> Any: ...
+    def columns(self) -> Any:
+        """The names of the columns."""
 
 
 Source = PathLike | Iterable[Mapping[str, Any]] | Frame
@@ -47,6 +51,17 @@ Source = PathLike | Iterable[Mapping[str, Any]] | Frame
 def grid_of(
     source: Source, table: str, known_names: NameCounter, encoding: str | None = None
 ) -> Grid:
+    """Split `source` into a grid. A file's content or ending decides its format.
+
+    Args:
+        source: A path, a list of dicts or a frame.
+        table: The name of the table, which picks a workbook's sheet or a JSON object's list.
+        known_names: Counts the known column names in a row, to find the header.
+        encoding: The encoding of a CSV or TSV file, or None to guess it.
+
+    Raises:
+        InputError: The source can't be read as a table.
+    """
     if isinstance(source, str | os.PathLike):
         return _grid_of_file(Path(source), table, known_names, encoding)
     name = f"The {table} table"
@@ -66,7 +81,8 @@ def grid_of(
 def _grid_of_file(path: Path, table: str, known_names: NameCounter, encoding: str | None) -> Grid:
     if table == "posts" and (path.is_dir() or suffix_of(path) in _POST_SUFFIXES):
         return read_folder(path)
-    name, content = str(path), read_bytes(path, LARGEST_TABLE)
+    name = str(path)
+    content = read_bytes(path, LARGEST_TABLE)
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _read_workbook(name, content, table, known_names)
     if content.startswith(_PARQUET):
@@ -74,7 +90,7 @@ def _grid_of_file(path: Path, table: str, known_names: NameCounter, encoding: st
             return grid_of_frame(name, pl.read_parquet(io.BytesIO(content)))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise InputError(f"{name} is a damaged Parquet file: {error}") from error
-    if suffix_of(path) in (".json", ".jsonl", ".ndjson") or content.startswith((b'{"', b"[{")):
+    if suffix_of(path) in JSON_SUFFIXES or content.startswith((b'{"', b"[{")):
         return _read_json(name, decode(content, name), table, suffix_of(path) == ".json")
     if suffix_of(path) in FEED_SUFFIXES or re.match(rb"\W{0,20}<(\?xml|rss|feed)\b", content):
         from wantads.tables.formats.feeds import read_feed
@@ -84,7 +100,7 @@ def _grid_of_file(path: Path, table: str, known_names: NameCounter, encoding: st
 
 
 def _read_workbook(name: str, content: bytes, table: str, known_names: NameCounter) -> Grid:
-    """Reads the sheet that is named after the table, or else the one with most known names."""
+    """Read the sheet that is named after the table, or else the one with most known names."""
     import fastexcel
 
     try:
@@ -102,18 +118,18 @@ def _read_workbook(name: str, content: bytes, table: str, known_names: NameCount
         raise InputError(
             f"{name} is not a workbook that can be read. Save it as xlsx or CSV."
         ) from error
-    found = []
+    candidates = []
     for sheet in sheets:
-        if rows := sheet.head(HEADER_WITHIN).fill_null("").rows():
+        rows = sheet.head(HEADER_WITHIN).fill_null("").rows()
+        if rows:
             position = header_position(rows, known_names)
-            found.append((rows[position], position, sheet))
-    if not found:
+            candidates.append((rows[position], position, sheet))
+    if not candidates:
         return grid_of_records(name, [])
-    header, position, sheet = max(found, key=lambda each: known_names(each[0]))
+    header, position, sheet = max(candidates, key=lambda candidate: known_names(candidate[0]))
     sheet.columns = distinct_names(header)
-    return replace(
-        grid_of_frame(name, sheet.slice(position + 1), first_row=position + 2), sheet=True
-    )
+    grid = grid_of_frame(name, sheet.slice(position + 1), first_row=position + 2)
+    return replace(grid, sheet=True)
 
 
 def _read_json(name: str, text: str, table: str, one_document: bool) -> Grid:
@@ -142,7 +158,7 @@ def _json_lines(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any
 
 
 def _records_in(document: Any, table: str) -> list[Any]:
-    """A list, an object that wraps one as an API would, or a single record."""
+    """Return the records of a list, of an object that wraps a list, or of a single record."""
     if isinstance(document, dict):
         for key in (table, "data", "items", "rows", "records", "results"):
             if isinstance(document.get(key), list):
@@ -151,7 +167,7 @@ def _records_in(document: Any, table: str) -> list[Any]:
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column through NumPy, which needs no PyArrow and allows mixed objects."""
+    """Convert each column through NumPy, which needs no PyArrow and allows mixed objects."""
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = []

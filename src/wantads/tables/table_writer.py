@@ -3,7 +3,7 @@
 import gzip
 import io
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import polars as pl
 
@@ -11,12 +11,14 @@ from wantads.core.errors import InputError
 from wantads.core.files import atomic_write, suffix_of
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
-_SHEET_ROWS, _SHEET_CELL = 1_048_575, 32_767
+_SHEET_ROWS = 1_048_575
+_SHEET_CELL = 32_767  # characters
 # A leading apostrophe keeps a spreadsheet from running a cell; the reader takes it off again.
 _FORMULA = r"^('*[-=+@])"
 
 
 def check_format(path: Path) -> None:
+    """Raise `InputError` unless the ending of `path` names a format that can be written."""
     if suffix_of(path) not in FORMATS:
         raise InputError(
             f"{path} names no format. End it in {', '.join(FORMATS)}, with or without .gz."
@@ -24,6 +26,11 @@ def check_format(path: Path) -> None:
 
 
 def write_table(rows: pl.DataFrame, path: Path) -> None:
+    """Write `rows` to `path` in the format that its ending names, gzipped if it ends in ".gz".
+
+    Raises:
+        InputError: The format is unknown or can't hold the table, or the file can't be written.
+    """
     check_format(path)
     with atomic_write(path) as file:
         if path.suffix.lower() == ".gz":
@@ -36,6 +43,7 @@ def write_table(rows: pl.DataFrame, path: Path) -> None:
 
 
 def csv_of(rows: pl.DataFrame, for_excel: bool = True) -> bytes:
+    """Return `rows` as CSV. With `for_excel` it starts with a byte order mark."""
     buffer = io.BytesIO()
     _without_formulas(rows).write_csv(buffer, include_bom=for_excel)
     return buffer.getvalue()
@@ -60,7 +68,7 @@ def _write(rows: pl.DataFrame, file: IO[bytes], suffix: str) -> None:
     elif suffix == ".parquet":
         rows.write_parquet(file)
     elif suffix == ".json":
-        rows.write_json(file)  # type: ignore[call-overload]
+        rows.write_json(cast(io.IOBase, file))
     else:
         rows.write_ndjson(file)
 
@@ -78,7 +86,7 @@ def _write_workbook(rows: pl.DataFrame, file: IO[bytes]) -> None:
         sheet = book.add_worksheet()
         for line, cells in enumerate([rows.columns, *rows.iter_rows()]):
             for column, cell in enumerate(cells):
-                if cell is not None:  # a string is written as one, never as a formula or link
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(
-                        line, column, cell
-                    )
+                if isinstance(cell, str):  # written as text, never as a formula or a link
+                    sheet.write_string(line, column, cell)
+                elif cell is not None:
+                    sheet.write(line, column, cell)

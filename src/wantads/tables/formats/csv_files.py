@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator and however many rows above the header."""
+"""Reads CSV and TSV, with any usual separator and with title rows above the header."""
 
 import csv
 import io
@@ -24,12 +24,19 @@ from wantads.tables.grid import (
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
-_CHUNK = 500  # rows that die young are spared by the garbage collector
+_CHUNK = 500  # rows; lists that are dropped soon cost the garbage collector little
 _CHUNKS_A_FRAME = 200
 _LONGEST_CELL = 20_000_000
 
 
 def read_delimited(name: str, content: bytes, known_names: NameCounter, stated: str | None) -> Grid:
+    """Return the grid called `name` of the CSV or TSV in `content`.
+
+    `known_names` finds the header and the separator. Without a `stated` encoding, one is guessed.
+
+    Raises:
+        InputError: The content is not text, or has a quote that is not closed.
+    """
     encoding = stated or encoding_of(content, name)
     guessed = not (stated or encoding.startswith("utf") or content.isascii())
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
@@ -37,29 +44,27 @@ def read_delimited(name: str, content: bytes, known_names: NameCounter, stated: 
     def lines() -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(content), encoding, "replace", newline="")
 
-    separator, skipped, header = _dialect(lines().read(500_000), known_names)
+    separator, skipped, header = _detect_dialect(lines().read(500_000), known_names)
     body = lines()
     for _ in range(skipped):
         body.readline()
     frames = []
     with progress(f"Reading {name}", None) as advance:
-        for frame in _frames(name, body, separator, skipped, distinct_names(header)):
+        for frame in _read_frames(name, body, separator, skipped, distinct_names(header)):
             frames.append(frame)
             advance(len(frame))
     cells = pl.concat(frames, rechunk=False)
-    if len(cells) and _ends_within_a_row(
-        content[-4000:].decode(encoding, "replace"), separator, len(header)
-    ):
+    tail = content[-4000:].decode(encoding, "replace")
+    if len(cells) and _ends_within_a_row(tail, separator, len(header)):
         cause = "stops short, as if the file was cut off; fill it, or end it with a line break"
         last = pl.when(pl.col(LINE) == cells[LINE][-1])
         cells = cells.with_columns(last.then(pl.lit(cause)).otherwise(PROBLEM).alias(PROBLEM))
-    return Grid(
-        name, cells, "line", separator == ",", sheet=True, guessed_encoding=encoding * guessed
-    )
+    guess = encoding if guessed else ""
+    return Grid(name, cells, decimal_point=separator == ",", sheet=True, guessed_encoding=guess)
 
 
 def _ends_within_a_row(tail: str, separator: str, width: int) -> bool:
-    """Taking such a row would clear the cells that it lacks."""
+    """Tell whether the last row was cut off. Importing it would clear the cells that it lacks."""
     *earlier, last = re.split("[\r\n]", tail)
     return (
         bool(earlier and last.strip(separator + " \x1a"))
@@ -68,27 +73,28 @@ def _ends_within_a_row(tail: str, separator: str, width: int) -> bool:
     )
 
 
-def _dialect(head: str, known_names: NameCounter) -> tuple[str, int, list[str]]:
-    """The separator that reveals most known names, the header's last line, and its cells."""
-    found = []
+def _detect_dialect(head: str, known_names: NameCounter) -> tuple[str, int, list[str]]:
+    """Return the separator that reveals most known names, the header's last line, and its cells."""
+    candidates = []
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
-        rows, ends = [], []
+        rows = []
+        ends = []
         with suppress(csv.Error):
             for row in islice(reader, HEADER_WITHIN):
                 rows.append(row)
                 ends.append(reader.line_num)
         if rows:
             position = header_position(rows, known_names)
-            found.append((separator, ends[position], rows[position]))
-    separator, end, header = max(
-        found, key=lambda each: (known_names(each[2]), len(each[2])), default=(",", 0, [])
-    )
+            candidates.append((separator, ends[position], rows[position]))
+    if not candidates:
+        return _NO_SEPARATOR, 0, []
+    separator, end, header = max(candidates, key=lambda c: (known_names(c[2]), len(c[2])))
     # Under a lone heading, a comma is part of the text.
     return (separator if len(header) > 1 else _NO_SEPARATOR), end, header
 
 
-def _frames(
+def _read_frames(
     name: str, body: io.TextIOWrapper, separator: str, skipped: int, header: list[str]
 ) -> Iterator[pl.DataFrame]:
     # Strict, or a quote left open would silently swallow the rows after it.
@@ -104,14 +110,16 @@ def _frames(
             try:
                 rows.extend(islice(reader, _CHUNK))
             except csv.Error as error:
+                line = first + sum(map(_line_count, rows))
                 raise InputError(
-                    f"{name}, line {first + sum(map(_height, rows))}: a quoted cell is not closed "
+                    f"{name}, line {line}: a quoted cell is not closed "
                     f'properly ({error}). Put the whole cell in quotes, and write a quote as "".'
                 ) from error
-            if finished := not rows:
+            finished = not rows
+            if finished:
                 break
             single_lines = skipped + reader.line_num + 1 - first == len(rows)
-            starts = accumulate(map(_height, rows[:-1]), initial=first)
+            starts = accumulate(map(_line_count, rows[:-1]), initial=first)
             numbers = range(first, first + len(rows)) if single_lines else list(starts)
             lines += numbers
             cells = list(zip_longest(*rows, fillvalue=""))
@@ -124,12 +132,12 @@ def _frames(
                     for line, row in zip(numbers, rows, strict=True)
                     if "".join(row[len(header) :]).strip()
                 }
-        series = [pl.Series(*each, pl.String) for each in zip(header, columns, strict=True)]
+        series = [pl.Series(*pair, pl.String) for pair in zip(header, columns, strict=True)]
         problem = pl.col(LINE).replace_strict(overfull, default=None, return_dtype=pl.String)
         frame = pl.DataFrame([*series, pl.Series(LINE, lines, pl.UInt32)])
         yield frame.with_columns((problem if overfull else pl.lit(None, pl.String)).alias(PROBLEM))
 
 
-def _height(row: list[str]) -> int:
+def _line_count(row: list[str]) -> int:
     text = "\0".join(row)
     return 1 + text.count("\n") + text.count("\r") - text.count("\r\n")

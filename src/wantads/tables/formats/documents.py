@@ -25,12 +25,15 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*
 
 @dataclass(frozen=True)
 class Document:
+    """A post's title, its text without markup, and its front matter with keys in lower case."""
+
     title: str
     text: str
     front_matter: dict[str, Any] = field(default_factory=dict)
 
     @property
     def author(self) -> str | None:
+        """The name of the first author in the front matter, or None."""
         author = self.front_matter.get("author") or self.front_matter.get("authors")
         author = author[0] if isinstance(author, list) else author
         author = author.get("name") if isinstance(author, dict) else author
@@ -38,37 +41,44 @@ class Document:
 
 
 def documents_in(folder: Path) -> list[Path]:
-    """The folder's posts, its subfolders' too, without what is hidden."""
-    found = sorted(
+    """Return the posts in and below `folder` that are not hidden, or raise `InputError`."""
+    paths = sorted(
         path
         for path in folder.rglob("*")
         if suffix_of(path) in DOCUMENT_SUFFIXES
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )
-    if not found:
+    if not paths:
         raise InputError(f"{folder} holds no text, Markdown or HTML file.")
-    return found
+    return paths
 
 
 def read_document(path: Path) -> Document:
+    """Return the post in the file at `path`, or raise `InputError` if it can't be read."""
     return document_of(decode(read_bytes(path, LARGEST_FILE), path), path)
 
 
 def document_of(content: str, path: Path) -> Document:
+    """Return the post in `content`, whose format the ending of `path` names.
+
+    Raises:
+        InputError: Its front matter is not valid.
+    """
     front_matter: dict[str, Any] = {}
     content = re.sub("\r\n?", "\n", content)
-    if (found := _FRONT_MATTER.match(content)) and (
-        parsed := _front_matter(found[1], found[2] or "", path)
-    ) is not None:
-        front_matter, content = parsed, content[found.end() :]
+    block = _FRONT_MATTER.match(content)
+    fields = _parse_front_matter(block[1], block[2] or "", path) if block else None
+    if block and fields is not None:
+        front_matter = fields
+        content = content[block.end() :]
     title, text, url = DOCUMENT_SUFFIXES.get(suffix_of(path), prose_of)(content)
     front_matter.setdefault("canonical_url", url)
     return Document(str(front_matter.get("title") or title), text, front_matter)
 
 
-def _front_matter(fence: str, source: str, name: object) -> dict[str, Any] | None:
-    """None when the lines between the rules are prose after all."""
+def _parse_front_matter(fence: str, source: str, name: object) -> dict[str, Any] | None:
+    """Return the fields, or None if the lines between the fences are prose after all."""
     import tomllib
 
     import yaml
@@ -84,6 +94,6 @@ def _front_matter(fence: str, source: str, name: object) -> dict[str, Any] | Non
     except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{name}: its front matter is not valid ({cause}).") from error
-    return (
-        {key.lower(): value for key, value in fields.items()} if isinstance(fields, dict) else None
-    )
+    if not isinstance(fields, dict):
+        return None
+    return {key.lower(): value for key, value in fields.items()}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from wantads.core.errors import InputError
 from wantads.core.files import MB, decode, read_bytes, suffix_of
 from wantads.tables.formats.documents import document_of, documents_in
-from wantads.tables.page_sources import TABLE_SUFFIXES
+from wantads.tables.suffixes import TABLE_SUFFIXES
 
 _LARGEST_TEXT = 1000 * MB
 _WIKITEXT_TITLE = re.compile(r"^ ?= ([^=\n]+) = ?$", re.M)
@@ -24,12 +24,15 @@ _WIKI_MARKUP = (
 
 
 class Article(NamedTuple):
+    """An article's title and text and, if it only redirects, the title that it leads to."""
+
     title: str
     text: str
     redirect: str | None = None
 
 
 def read_articles(path: Path) -> Iterator[Article]:
+    """Yield the articles in the file or folder at `path`, or raise `InputError`."""
     if path.is_dir():
         for file in documents_in(path):
             yield from read_articles(file)
@@ -50,8 +53,10 @@ def _from_text(content: str, path: Path) -> Iterator[Article]:
     for title, text in zip(pieces[::2], pieces[1::2], strict=True):
         yield Article(_detokenized(title), _detokenized(text))
     if not pieces:
-        found = document_of(content, path)
-        yield Article(found.title or path.name.partition(".")[0].replace("_", " "), found.text)
+        document = document_of(content, path)
+        yield Article(
+            document.title or path.name.partition(".")[0].replace("_", " "), document.text
+        )
 
 
 def _detokenized(text: str) -> str:
@@ -60,7 +65,7 @@ def _detokenized(text: str) -> str:
 
 
 def _from_dump(path: Path) -> Iterator[Article]:
-    """Streams the dump, which may be far larger than memory."""
+    """Stream the dump, which may be far larger than memory."""
     from lxml import etree
 
     opener: Any = {".bz2": bz2.open, ".gz": gzip.open}.get(path.suffix.lower(), open)
@@ -80,7 +85,7 @@ def _from_dump(path: Path) -> Iterator[Article]:
 
 
 def _without_wiki_markup(source: str) -> str:
-    """The opening section as prose. Templates and links nest, so they go from the inside out."""
+    """Return the opening section as prose. Templates and links nest, so it takes several passes."""
     text = source.partition("\n==")[0][:30_000]
     for _ in range(4):
         for pattern, replacement in _WIKI_MARKUP:

@@ -1,4 +1,4 @@
-"""RSS and Atom as a grid, a row an item. Shop feeds and blog exports are both of this kind."""
+"""Reads RSS and Atom, with a row for each item. Shop feeds and blog exports are of this kind."""
 
 import base64
 import re
@@ -16,12 +16,13 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(\w{1,32});|(?!#\d+;|#x[\da-fA-F]+;))", re.S
 )
-_OTHER_PEOPLES = ("/excerpt/", "/mrss", "itunes", "/commentapi", "/slash/")  # namespaces
+_IGNORED_NAMESPACES = ("/excerpt/", "/mrss", "itunes", "/commentapi", "/slash/")
 _BLOGGER_KIND = "http://schemas.google.com/g/2005#kind"
 
 
 def read_feed(name: str, text: str) -> Grid:
-    root = _parsed(name, text)
+    """Return the grid called `name` of the feed in `text`. Raise `InputError` if it is bad."""
+    root = _parse_xml(name, text)
     if _local_name(root) not in ("rss", "feed", "rdf"):
         raise InputError(
             f"{name} is XML, but neither RSS nor Atom: it starts with <{_local_name(root)}>."
@@ -29,11 +30,12 @@ def read_feed(name: str, text: str) -> Grid:
     author = root.findtext("{*}author/{*}name")  # an Atom feed may name it once for all entries
     blog = (root.findtext("channel/link") or "").strip().rstrip("/")
     items = root.iter("{*}item", "{*}entry")
-    return grid_of_records(name, ((i.sourceline, _record(i, author, blog)) for i in items), "line")
+    records = ((item.sourceline, _record(item, author, blog)) for item in items)
+    return grid_of_records(name, records, "line")
 
 
-def _parsed(name: str, text: str) -> Any:
-    """Nothing is fetched or expanded. HTML's entities and stray control characters are forgiven."""
+def _parse_xml(name: str, text: str) -> Any:
+    """Parse without fetching or expanding. HTML's entities and control characters are forgiven."""
     first_tag = re.search(r"<(rss|feed|rdf:RDF)\b", text)
     if "<!ENTITY" in text[: first_tag.start() if first_tag else None]:
         raise InputError(
@@ -47,11 +49,10 @@ def _parsed(name: str, text: str) -> Any:
         remove_comments=True,
         remove_pis=True,
     )
+    repaired = _AMPERSAND.sub(_escape_ampersand, _FORBIDDEN.sub("", text)).strip()
     root = None
     with suppress(etree.XMLSyntaxError):
-        root = etree.fromstring(
-            _AMPERSAND.sub(_escaped, _FORBIDDEN.sub("", text)).strip().encode(), parser
-        )
+        root = etree.fromstring(repaired.encode(), parser)
     # Anything worse than an undeclared prefix means that some items may have been lost.
     for error in parser.error_log.filter_from_fatals():
         raise InputError(
@@ -62,11 +63,11 @@ def _parsed(name: str, text: str) -> Any:
     return root
 
 
-def _escaped(found: re.Match[str]) -> str:
-    if found[0].startswith("<"):
-        return found[0]
-    code = 39 if found[1] == "apos" else name2codepoint.get(found[1])
-    return f"&#{code};" if code else f"&amp;{found[0][1:]}"
+def _escape_ampersand(match: re.Match[str]) -> str:
+    if match[0].startswith("<"):
+        return match[0]
+    code = 39 if match[1] == "apos" else name2codepoint.get(match[1])
+    return f"&#{code};" if code else f"&amp;{match[0][1:]}"
 
 
 def _local_name(element: Any) -> str:
@@ -74,11 +75,11 @@ def _local_name(element: Any) -> str:
 
 
 def _record(item: Any, author: str | None, blog: str) -> dict[str, str]:
-    """Fields by their name without a namespace. Nested parts, such as comments, are left out."""
+    """Return an item's fields, without namespaces and without nested parts such as comments."""
     record: dict[str, str] = {}
     tags: list[str] = []
     for child in item:
-        if not any(part in str(child.tag).lower() for part in _OTHER_PEOPLES):
+        if not any(part in str(child.tag).lower() for part in _IGNORED_NAMESPACES):
             for name, value in _fields(child):
                 if name == "tags":
                     tags.append(value.strip())
@@ -89,8 +90,9 @@ def _record(item: Any, author: str | None, blog: str) -> dict[str, str]:
     if "post_id" in record:
         # WordPress copies a guid with its post, and a bare number would clash between blogs.
         record["shortlink"] = f"{blog}/?p={record['post_id']}"
-    tagged = {"tags": ", ".join(dict.fromkeys(tags))} if tags else {}
-    return record | tagged | {FEED_ITEM: "yes"}
+    if tags:
+        record["tags"] = ", ".join(dict.fromkeys(tags))
+    return record | {FEED_ITEM: "yes"}
 
 
 def _fields(element: Any) -> Iterator[tuple[str, str]]:
@@ -106,10 +108,8 @@ def _fields(element: Any) -> Iterator[tuple[str, str]]:
             yield "tags", tag
     elif name == "author":
         # RSS writes "address (Name)". The name is the better id, and keeps the address private.
-        yield (
-            name,
-            element.findtext("{*}name") or re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", text.strip()),
-        )
+        without_address = re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", text.strip())
+        yield name, element.findtext("{*}name") or without_address
     elif name == "control":
         yield "draft", "".join(element.itertext())
     elif name == "post_date_gmt":

@@ -1,4 +1,4 @@
-"""A folder of Markdown or HTML posts as a grid, a row a file."""
+"""Reads a folder of Markdown or HTML posts, with a row for each file."""
 
 import re
 from pathlib import Path
@@ -10,12 +10,17 @@ from wantads.tables.formats.documents import documents_in, read_document
 from wantads.tables.grid import FEED_ITEM, Grid, cell_text, grid_of_records
 
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(?=-)")  # as Jekyll names its posts
-_YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
+_YES = ("true", "yes", "on")
+_NO = ("false", "no", "off")
 
 
 def read_folder(path: Path) -> Grid:
-    """`path` may also be one file."""
-    folder, files = (path, documents_in(path)) if path.is_dir() else (path.parent, [path])
+    """Return the grid of the posts at `path`, which is a folder or one file.
+
+    A file that can't be read becomes a bad row. A folder without posts raises `InputError`.
+    """
+    folder = path if path.is_dir() else path.parent
+    files = documents_in(path) if path.is_dir() else [path]
     records: list[tuple[int, Any]] = []
     with progress(f"Reading {path}", len(files)) as advance:
         for number, file in enumerate(files, 1):
@@ -32,15 +37,15 @@ def _record(file: Path, relative: Path) -> dict[str, Any]:
     document = read_document(file)
     fields = document.front_matter
 
-    def said(name: str) -> str:
+    def field_text(name: str) -> str:
         return (cell_text(fields.get(name)) or "").lower()
 
     hidden = (
         "_drafts" in relative.parts
-        or said("draft") in _YES
-        or said("private") in _YES
-        or said("published") in _NO
-        or said("password")
+        or field_text("draft") in _YES
+        or field_text("private") in _YES
+        or field_text("published") in _NO
+        or field_text("password")
     )
     dated = _DATED_NAME.match(file.name)
     return {
@@ -51,6 +56,6 @@ def _record(file: Path, relative: Path) -> dict[str, Any]:
         "link": fields.get("url") or fields.get("permalink") or fields.get("canonical_url"),
         "date": fields.get("date") or fields.get("pubdate") or (dated[0] if dated else None),
         "tags": [fields.get(name) for name in ("tags", "categories", "category")],
-        "status": "draft" if hidden else said("status"),
+        "status": "draft" if hidden else field_text("status"),
         FEED_ITEM: "yes",
     }
