@@ -18,7 +18,8 @@ from .evaluation.studies import (
 )
 from .matching.candidates import MatchedAd as MatchedAd, Matches as Matches
 from .python_api.matcher import Matcher as Matcher, match as match, read as read
-from .python_api.site import Site as Site, train as train
+from .python_api.site import Site as Site
+from .python_api.training import train as train
 from .reading.readings import Reading as Reading, Sentence as Sentence, Target as Target
 from .recommending.click_model import Training as Training
 from .recommending.recommendations import (

@@ -1,58 +1,91 @@
-"""The front door to a site: a folder with its settings, database and models."""
+"""`Site`, the front door to a folder with its settings, databases and models.
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+Its methods hold no logic: each one hands its arguments to a job in ``sites/`` or to the server.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from wantads.core.errors import InputError
+from wantads.auction.publisher_rules import Block
 from wantads.core.files import PathLike
-from wantads.core.parallel import cluster
-from wantads.core.settings import SETTINGS_FILE, Settings
+from wantads.core.id_checks import checked_id
+from wantads.core.settings import Settings
+from wantads.core.times import HOUR, now
 from wantads.matching.match_options import MatchArguments, MatchOptions
-from wantads.python_api.operations import Operations, checked_id
 from wantads.recommending.training_options import RecommendArguments, TrainArguments, TrainOptions
+from wantads.sites import (
+    access,
+    ad_images,
+    backups,
+    database_move,
+    picks_and_blocks,
+    reports,
+    voids,
+)
+from wantads.sites.reports import DayLike, parse_days
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import model_folders, site_schema
-from wantads.store.database import Database
-from wantads.store.table_queries import count_rows
+from wantads.store.api_keys import Key
 from wantads.tables.read_options import DateOrder, DecimalMark, ReadOptions
-from wantads.tables.table_schemas import schema_named
 
-# Each job imports what it needs when it runs, so that none waits for another's libraries.
+# A job with heavy libraries is imported when it runs, so that no other job waits for them.
 if TYPE_CHECKING:
     from wantads.matching.candidates import Matches
     from wantads.matching.profiles import Profile
     from wantads.recommending.click_model import Training
     from wantads.recommending.recommendations import Recommendations
-    from wantads.sites.database_move import Moved
+    from wantads.serving.decision_messages import Decision
+    from wantads.serving.in_process import InProcessServer
     from wantads.sites.imports import Imported
     from wantads.sites.privacy import Erasure
     from wantads.sites.recommender import Recommender, Users
-    from wantads.sites.reports import DayLike
     from wantads.sites.site_matching import SiteMatcher
     from wantads.sites.site_status import Status
+    from wantads.sites.unmet_demand import Demand
     from wantads.tables.page_sources import Pages
     from wantads.tables.table_sources import Source
 
-READ_ON_IMPORT = 10.0  # seconds
 
+class Site:
+    """A site: its ads, posts, members and campaigns, its models, and its ledger of events.
 
-class Site(Operations):
-    """Nothing is written until the first import, or `init`."""
+    Nothing is written to the folder until `init` or the first import creates the site. Before
+    that, the other methods raise `InputError`. Any method raises `WantadsError` if a database is
+    busy, damaged or out of reach.
+
+    Args:
+        folder: The site's folder, by default the one in `WANTADS_SITE`.
+        encoder: A folder with the sentence encoder, in place of the downloaded one.
+
+    Raises:
+        InputError: No folder is named.
+
+    Example:
+        >>> site = wantads.Site("mysite")
+        >>> site.import_("ads", "ads.csv")
+        >>> site.import_("posts", [{"id": "1", "author": "ann", "text": "I need a tent."}])
+        >>> site.decide({"id": "1"}).ads[0].title
+    """
 
     def __init__(self, folder: PathLike | None = None, *, encoder: PathLike | None = None) -> None:
-        super().__init__(SiteStorage(folder, encoder))
+        self.storage = SiteStorage(folder, encoder)
         self.folder = self.storage.folder
         self._matcher: SiteMatcher | None = None
-        self._recommender: tuple[Path | None, Recommender] | None = None
+        self._recommender: Recommender | None = None
+        self._ad_server: InProcessServer | None = None
+        self._ad_server_lock = threading.Lock()
+
+    # The site as a whole
 
     @property
     def settings(self) -> Settings:
+        """The settings as the site's ``wantads.toml`` has them now."""
         return self.storage.settings
 
     @property
     def exists(self) -> bool:
+        """Whether the folder holds a site yet."""
         return self.storage.exists
 
     def init(
@@ -63,17 +96,56 @@ class Site(Operations):
         languages: Iterable[str] = (),
         database_url: str = "",
     ) -> None:
-        """Create the site with these settings. Without this, the first import uses the defaults."""
-        from wantads.text.languages import checked_languages
+        """Create the site with these settings. Without this, the first import uses the defaults.
 
-        if (self.folder / SETTINGS_FILE).exists():
-            raise InputError(f"{self.folder} is a site already. Edit its {SETTINGS_FILE}.")
-        allowed = tuple(sorted(checked_languages(languages)))
-        if database_url:
-            Database(database_url).close()
-        self.storage.create(
-            Settings(time_zone, currency.upper(), allowed, database_url=database_url)
-        )
+        Args:
+            time_zone: Where days begin, and the zone of imported times that name none.
+            currency: A code such as "EUR". Prices in any other currency are then refused.
+            languages: Languages whose pages get ads although the guard can't read them.
+            database_url: A PostgreSQL database to use in place of SQLite.
+
+        Raises:
+            InputError: The folder is a site already, or a setting is not valid.
+        """
+        self.storage.initialize(time_zone, currency, languages, database_url)
+
+    def status(self) -> "Status":
+        """Return what the site holds, and what to do next."""
+        from wantads.sites.site_status import site_status
+
+        return site_status(self.storage)
+
+    def backup(self, folder: PathLike) -> Path:
+        """Make a consistent copy, even while the site is in use. The copy is itself a site.
+
+        Args:
+            folder: A new or empty folder.
+
+        Returns:
+            The folder's absolute path.
+
+        Raises:
+            InputError: The folder isn't empty, or can't be written.
+        """
+        return backups.back_up(self.storage, folder)
+
+    def move(self, database_url: str | None = None) -> database_move.Moved:
+        """Copy the site into an empty PostgreSQL database, check the copy, and use it from now on.
+
+        Args:
+            database_url: The database, by default the one in the settings.
+
+        Returns:
+            The number of copied rows by table, and the total spend.
+
+        Raises:
+            InputError: No database is named, it holds another site, or a server is running.
+        """
+        self.flush()
+        self._ad_server = self._matcher = self._recommender = None
+        return database_move.move_to_postgresql(self.storage, database_url)
+
+    # Tables
 
     def import_(
         self,
@@ -89,78 +161,140 @@ class Site(Operations):
         encoding: str | None = None,
         base_url: str | None = None,
         campaign: str | None = None,
-        read_for: float = READ_ON_IMPORT,
+        read_for: float = 10.0,
     ) -> "Imported":
-        """Add and update rows, all or nothing. New posts are then read for `read_for` seconds."""
-        from wantads.sites import imports
-        from wantads.tables.table_reader import read_table
+        """Add and update rows, all or nothing. The first import creates the site.
 
-        layout, own = schema_named(table), self.settings
-        options = ReadOptions(
-            columns or {},
-            date_order,
-            decimal,
-            own.time_zone,
-            own.currency or None,
-            encoding,
-            base_url,
+        Args:
+            table: "ads", "posts", "members", "clicks", "visits" or "campaigns".
+            source: A file, a data frame or a list of dicts; for posts also a folder.
+            dry_run: Only count what would change.
+            sync: Also retire the ads or posts that the source doesn't have.
+            rejects: A file for the bad rows. The good rows are then imported without them.
+            columns: The source's names for our columns, such as ``{"title": "Headline"}``.
+            date_order: "dmy" or "mdy", for dates that could be either.
+            decimal: "point" or "comma", for amounts such as 1.234 that could use either.
+            encoding: The encoding of a CSV or TSV file that is misread.
+            base_url: The shop's address, for a Shopify or WooCommerce export.
+            campaign: A campaign to put every imported ad in.
+            read_for: How many seconds to spend on reading new posts afterwards. If the encoder
+                can't be loaded, the posts stay unread and a note says why.
+
+        Returns:
+            The counts, the columns that were used, and any notes.
+
+        Raises:
+            InputError: The source can't be read, a row is bad and `rejects` isn't given, or an
+                argument doesn't suit the table.
+
+        Example:
+            >>> site.import_("ads", "products.xlsx", rejects="bad.csv").added
+            120
+        """
+        from wantads.sites.imports import import_table
+
+        return import_table(
+            self.storage,
+            table,
+            source,
+            ReadOptions(columns or {}, date_order, decimal, encoding=encoding, base_url=base_url),
+            dry_run=dry_run,
+            sync=sync,
+            rejects=rejects,
+            campaign=campaign,
+            read_for=read_for,
         )
-        rejects_file = imports.rejects_file(rejects)
-        found = read_table(source, layout, options)
-        if campaign is not None:
-            found = imports.in_campaign(found, layout, checked_id(campaign))
-        imports.check_table(found, layout, sync, rejects_file)
-        if not dry_run and not self.exists:
-            self.storage.create(own)
-        target = self.storage.database if self.exists else Database(None)
-        result = imports.import_table(target, found, layout, sync, dry_run, rejects_file)
-        if layout.name == "posts" and not dry_run:
-            return replace(result, unread_posts=self.read_posts(read_for)[1])
-        return result
 
     def export(
-        self, table: str, path: PathLike, *, from_: "DayLike" = None, to: "DayLike" = None
+        self, table: str, path: PathLike, *, from_: DayLike = None, to: DayLike = None
     ) -> int:
-        """Write a table, or the ledger's raw "events" of some days. Returns the number of rows."""
-        from wantads.sites.exports import exported_table
-        from wantads.tables.table_writer import check_format, write_table
+        """Write a table to a file.
 
-        check_format(Path(path))
+        Args:
+            table: A table as for `import_`, or "events" for the ledger's raw events.
+            path: The file. Its ending chooses the format.
+            from_: For events, the first day, as a date or like "2026-03-31".
+            to: For events, the last day.
+
+        Returns:
+            The number of rows.
+
+        Raises:
+            InputError: The table or the format is unknown, or the days are not valid.
+        """
+        from wantads.sites.exports import export_table
+
         self.flush()
-        rows = exported_table(self.storage, table, from_, to)
-        write_table(rows, Path(path))
-        return len(rows)
+        return export_table(self.storage, table, Path(path), from_, to)
 
     def get(self, table: str, key: str) -> dict[str, Any]:
-        """One ad, post, member or campaign, as an export has it."""
-        from wantads.sites.row_edits import row_of
+        """Return the ad, post, member or campaign with the id `key`, as an export has it.
 
-        return row_of(self.storage, table, key)
+        Raises:
+            InputError: The `table` has no such row.
+        """
+        from wantads.sites.row_edits import get_row
+
+        return get_row(self.storage, table, key)
 
     def change(self, table: str, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """Change some fields of one row, and return the row."""
-        from wantads.sites.row_edits import change
+        """Set the fields in `changes` on the row of `table` with the id `key`, and return the row.
 
-        change(self.storage, table, key, changes)
-        return self.get(table, key)
+        Raises:
+            InputError: There is no such row or field, or a value is not valid.
+
+        Example:
+            >>> site.change("ads", "tent", {"status": "paused"})
+        """
+        from wantads.sites.row_edits import change_row
+
+        return change_row(self.storage, table, key, changes)
 
     def remove(self, table: str, key: str) -> None:
-        """Retire an ad, a post or a campaign."""
-        from wantads.sites.row_edits import retire
+        """Retire the row with the id `key` of the `table` "ads", "posts" or "campaigns".
 
-        retire(self.storage, table, key)
+        Raises:
+            InputError: There is no such row.
+        """
+        from wantads.sites.row_edits import retire_row
+
+        retire_row(self.storage, table, key)
+
+    def image(self, ad: str, file: PathLike | bytes | None) -> str | None:
+        """Set or remove an ad's image.
+
+        Args:
+            ad: The ad's id.
+            file: A PNG, JPEG, GIF or WebP file, or its bytes. None removes the image.
+
+        Returns:
+            The name under which the image is served, or None.
+
+        Raises:
+            InputError: There is no such ad, or the image is too large or damaged.
+        """
+        return ad_images.set_image(self.storage.database, checked_id(ad), file)
+
+    # Reading and matching
 
     def read_posts(self, seconds: float | None = None) -> tuple[int, int]:
-        """Read new and changed posts, newest first. Returns how many were read, and are left."""
+        """Read new and changed posts, newest first, for some `seconds` or until all are read.
+
+        Returns:
+            How many posts were read, and how many are left.
+
+        Raises:
+            ModelError: The encoder can't be loaded.
+        """
         from wantads.sites.post_reading import read_due_posts
 
         return read_due_posts(self.storage.database, self.storage.cache.encoder, seconds)
 
     def profile(self, author: str) -> "Profile":
-        from wantads.sites.member_profiles import load_members
+        """Return the interests and avoids of the member `author`. An unknown one has none."""
+        from wantads.sites.member_profiles import author_profile
 
-        with self.storage.database.reading() as connection:
-            return load_members(connection, self.settings, [str(author)]).profile(str(author))
+        return author_profile(self.storage, str(author))
 
     def match(
         self,
@@ -170,9 +304,22 @@ class Site(Operations):
         author: str | None = None,
         **options: Unpack[MatchArguments],
     ) -> "list[Matches]":
-        """The site's best ads for `pages`, and for its own `posts` by id.
+        """Find the site's most relevant ads for some pages. Nothing is counted or billed.
 
-        `author` names the member whose profile serves for pages that name none.
+        Args:
+            pages: Pages as for `wantads.match`.
+            posts: Ids of the site's own posts.
+            author: The member whose profile is used for pages that name no author.
+            options: The same as for `wantads.match`, such as `top` and `method`.
+
+        Returns:
+            The matches of each page, and then those of each post.
+
+        Raises:
+            InputError: The site has no ads, an option is not valid, or the only page can't be read.
+
+        Example:
+            >>> site.match(posts=["1"], top=3)[0].ads[0].title
         """
         return list(self.stream(pages, posts=posts, author=author, **options))
 
@@ -184,11 +331,20 @@ class Site(Operations):
         author: str | None = None,
         **options: Unpack[MatchArguments],
     ) -> "Iterator[Matches]":
-        """As `match`, but yields each result as soon as it is ready."""
+        """Do the same as `match`, but yield each result as soon as it is ready."""
         from wantads.sites.site_matching import SiteMatcher
 
         self._matcher = self._matcher or SiteMatcher(self.storage)
         return self._matcher.stream(pages, posts, author, MatchOptions(**options))
+
+    def demand(self) -> "list[Demand]":
+        """Return what several authors want and no running ad offers, the commonest first."""
+        from wantads.sites.site_inventory import site_catalog
+        from wantads.sites.unmet_demand import unmet_demand
+
+        return unmet_demand(self.storage, site_catalog(self.storage.database, self.storage.cache))
+
+    # Training and recommending
 
     def train(
         self,
@@ -199,75 +355,58 @@ class Site(Operations):
     ) -> "Training":
         """Read the posts that are left, fit the click model, and make it the current one.
 
-        With `again`, the options are those of the last training.
+        Args:
+            again: Use the options of the last training in place of `options`.
+            scheduler: The address of a Dask scheduler to spread the work over.
+            options: `window` (the months of clicks to use), `scores` (those that the paper's
+                learners combine), `chinese` (how to split Chinese text), `cf_k`, `sf_k` and
+                `boosted_k` (numbers of neighbours), and `seed`.
+
+        Returns:
+            What was fitted, and how well it did on the clicks that were held out.
+
+        Raises:
+            InputError: The site has no ads and no clicks, or an option is out of range.
+            ModelError: The encoder can't be loaded.
+
+        Example:
+            >>> site.train().ndcg_at_10
         """
-        from wantads.sites.site_training import last_options, train_site
+        from wantads.sites.site_training import train_site
 
         self.flush()
-        chosen = last_options(self.storage) if again else TrainOptions(**options)
-        with cluster(scheduler):
-            return train_site(self.storage, chosen)
-
-    def erase(self, member: str, *, train: bool = True) -> "Erasure":
-        """Delete a member's data for good, and train again so that no model remembers it."""
-        from wantads.sites.privacy import drop_history, erase
-
-        self.flush()
-        erasure = erase(self.storage, checked_id(member))
-        if train and model_folders.current_model(self.folder):
-            with self.storage.database.reading() as connection:
-                anything_left = count_rows(connection, site_schema.ads) or count_rows(
-                    connection, site_schema.clicks
-                )
-            if anything_left:
-                self.train(again=True)
-            else:
-                model_folders.delete_all(self.folder)
-            drop_history(self.storage)
-        return erasure
+        return train_site(self.storage, None if again else TrainOptions(**options), scheduler)
 
     def recommender(self) -> "Recommender":
-        """The current model. It follows the site's changes, but not a later training."""
-        from wantads.sites.recommender import Recommender
-        from wantads.sites.site_training import load_model
+        """Return the current model. It follows the site's changes, but not a later training.
 
-        source, folder = self.storage.database, model_folders.current_model(self.folder)
-        if self._recommender is None or self._recommender[0] != folder:
-            self._recommender = (
-                folder,
-                Recommender(load_model(folder), source, lambda: self.settings, self.storage.cache),
-            )
-        return self._recommender[1]
+        Raises:
+            InputError: The site has no model yet.
+            ModelError: The model is damaged or is from a newer release.
+        """
+        from wantads.sites.recommender import current_recommender
+
+        self._recommender = current_recommender(self.storage, self._recommender)
+        return self._recommender
 
     def recommend(
         self, users: "Users" = None, **options: Unpack[RecommendArguments]
     ) -> "list[Recommendations]":
-        """The best ads for one member or several, or with no `users` for all."""
+        """Return the best ads for each member.
+
+        Args:
+            users: A member's id or several, by default all.
+            options: `top` (how many ads), `method` and `threshold`.
+
+        Raises:
+            InputError: The site has no model yet, or an option doesn't suit the model.
+
+        Example:
+            >>> [ad.title for ad in site.recommend("ann", top=3)[0].ads]
+        """
         return self.recommender().recommend(users, **options)
 
-    def status(self) -> "Status":
-        from wantads.sites.site_status import status_of
-
-        with self.storage.database.reading() as connection:
-            return status_of(
-                connection, self.storage.languages(), model_folders.trained_at(self.folder)
-            )
-
-    def backup(self, folder: PathLike) -> Path:
-        """A consistent copy, made while the site is in use. The copy is itself a site."""
-        from wantads.sites.backups import back_up
-
-        return back_up(self.storage, Path(folder).expanduser().absolute())
-
-    def move(self, database_url: str | None = None) -> "Moved":
-        """Copy the site into an empty PostgreSQL database, check it, and use it from now on."""
-        from wantads.sites.database_move import move
-
-        if not (url := database_url or self.settings.database_url):
-            raise InputError("Name the database, such as postgresql://user@host/wantads.")
-        self.flush()
-        self._ad_server = self._matcher = self._recommender = None
-        return move(self.storage, url)
+    # Serving
 
     def serve(
         self,
@@ -277,36 +416,292 @@ class Site(Operations):
         workers: int | None = None,
         access_log: bool = False,
     ) -> None:
-        """Run the server until it is stopped. Call it under ``if __name__ == "__main__":``."""
+        """Run the server until it is stopped. Call it under ``if __name__ == "__main__":``.
+
+        Args:
+            host: The address to listen on.
+            port: The port to listen on.
+            workers: The number of processes. The default depends on the number of cores.
+            access_log: Whether to log every request.
+
+        Raises:
+            WantadsError: An argument is out of range, or the address can't be used.
+        """
         from wantads.serving.server_process import serve
 
         serve(self.storage, host, port, workers, access_log=access_log)
 
+    def decide(
+        self,
+        page: Mapping[str, Any] | None = None,
+        *,
+        viewer: str | None = None,
+        visitor: Mapping[str, Any] | None = None,
+        count: int = 1,
+        explain: bool = False,
+        why_not: str | None = None,
+        preview: bool | None = None,
+    ) -> "Decision":
+        """Choose the ads for one page view, as ``POST /v1/decisions`` does.
 
-def train(
-    clicks: "Source | None" = None,
-    *,
-    ads: "Source | None" = None,
-    visits: "Source | None" = None,
-    members: "Source | None" = None,
-    posts: "Source | None" = None,
-    encoder: PathLike | None = None,
-    **options: Unpack[TrainArguments],
-) -> "Recommender":
-    """Train on plain tables, without a site. Any of them may be left out, but ads or clicks."""
-    from wantads.sites.imports import import_rows
-    from wantads.sites.recommender import Recommender
-    from wantads.sites.site_training import trained_model
-    from wantads.store.index_cache import IndexCache, default_cache_folder
-    from wantads.tables.table_reader import clean_rows
-    from wantads.text.encoder import shared_encoder
+        Args:
+            page: A post's "id" or "url", or a page's "text".
+            viewer: The id of the member who is signed in.
+            visitor: What is known of the visitor, such as "id", "ip" and "consent".
+            count: How many slots to fill.
+            explain: Whether to say why each ad was chosen.
+            why_not: The id of an ad whose absence should be explained.
+            preview: Whether the decision and its links count for nothing. By default they count
+                unless an explanation is asked for.
 
-    checked, scratch = TrainOptions(**options), Database(None)
-    tables = {"ads": ads, "members": members, "posts": posts, "visits": visits, "clicks": clicks}
-    for name, source in tables.items():
-        if source is not None:
-            import_rows(scratch, name, clean_rows(source, schema_named(name)))
-    cache = IndexCache(default_cache_folder(), shared_encoder(encoder))
-    return Recommender(
-        trained_model(scratch, None, Settings(), cache, checked), scratch, Settings, cache
-    )
+        Returns:
+            The ads, with links that lead to the `public_url` of the settings.
+
+        Raises:
+            InputError: An argument is not valid.
+
+        Example:
+            >>> ad = site.decide({"url": "https://blog.example/camp/"}, viewer="ann").ads[0]
+            >>> site.follow(ad.click_url)
+            'counted'
+        """
+        from wantads.serving.decision_messages import DecisionRequest
+
+        request = DecisionRequest.of(
+            page=page,
+            viewer=viewer,
+            visitor=visitor,
+            count=count,
+            explain=explain,
+            why_not=why_not,
+            preview=preview,
+        )
+        return self._in_process().decide(request, self.storage.base_url)
+
+    def follow(self, url: str, *, ip: str = "") -> str:
+        """Record a view or a click without a server.
+
+        Args:
+            url: An ad's `view_url` or `click_url`.
+            ip: The visitor's address, for the flood limits.
+
+        Returns:
+            "counted", "repeated", or the reason why the event doesn't count.
+
+        Raises:
+            InputError: The url is not one of this site's links.
+        """
+        return self._in_process().follow(url, ip)
+
+    def flush(self) -> None:
+        """Write the counts of this object's decisions now. They are also written at exit."""
+        if self._ad_server:
+            self._ad_server.flush()
+
+    # What publishers and authors choose
+
+    def pick(self, author: str, ads: Sequence[str]) -> list[str]:
+        """Set the `ads` that `author` has picked for their own pages. An empty list clears them.
+
+        Returns:
+            The picked ads' ids, in order.
+
+        Raises:
+            InputError: There are more than three ads, one is unknown, or the author was erased.
+        """
+        return picks_and_blocks.set_picks(self.storage.database, checked_id(author), ads)
+
+    def block(
+        self,
+        *,
+        author: str | None = None,
+        post: str | None = None,
+        ad: str | None = None,
+        campaign: str | None = None,
+        advertiser: str | None = None,
+        category: str | None = None,
+        remove: bool = False,
+    ) -> Block:
+        """Keep some ads, or all of them, off an author's pages, a post or the whole site.
+
+        Name at most one place (by default the whole site) and one kind of ad (by default all).
+
+        Args:
+            author: Block on this author's pages.
+            post: Block on this post.
+            ad: Block this ad.
+            campaign: Block this campaign's ads.
+            advertiser: Block this advertiser's ads.
+            category: Block the ads in this category, and in those beneath it.
+            remove: Lift the block instead.
+
+        Returns:
+            The block that was added or removed.
+
+        Raises:
+            InputError: Nothing or too much is named, a name is in the wrong letter case, or the
+                block to remove doesn't exist.
+
+        Example:
+            >>> site.block(author="ann", category="Gambling")
+        """
+        block = Block.of(
+            author, post, ad=ad, campaign=campaign, advertiser=advertiser, category=category
+        )
+        return picks_and_blocks.set_block(self.storage.database, block, remove)
+
+    def blocks(self) -> list[Block]:
+        """Return all blocks."""
+        return picks_and_blocks.list_blocks(self.storage.database)
+
+    def override(self, post: str, sensitive: bool | None) -> None:
+        """Overrule the guard on whether `post` is `sensitive`. None leaves it to the guard again.
+
+        Raises:
+            InputError: There is no such post.
+        """
+        from wantads.sites.row_edits import override_guard
+
+        override_guard(self.storage, checked_id(post), sensitive)
+
+    # Reports and billing
+
+    def report(
+        self,
+        by: str | Iterable[str] = "campaign",
+        *,
+        from_: DayLike = None,
+        to: DayLike = None,
+        advertiser: str | None = None,
+    ) -> list[reports.ReportRow]:
+        """Sum decisions, views, clicks and spend.
+
+        Args:
+            by: Any of "campaign", "advertiser", "ad", "day", "post" and "author".
+            from_: The first day, as a date or like "2026-03-31".
+            to: The last day, which is included.
+            advertiser: Count only this advertiser's campaigns.
+
+        Returns:
+            A row for each group.
+
+        Raises:
+            InputError: A grouping, a day or the advertiser is not valid.
+
+        Example:
+            >>> site.report("day, ad", from_="2026-03-01")[0].spend
+            '1.50'
+        """
+        self.flush()
+        days = parse_days(self.storage, from_, to)
+        return reports.report(self.storage, reports.groupings_of(by), days, advertiser)
+
+    def invalid_events(self, *, from_: DayLike = None, to: DayLike = None) -> dict[str, int]:
+        """Return the number of invalid events by reason. The days are as for `report`."""
+        days = parse_days(self.storage, from_, to)
+        return reports.invalid_by_reason(reports.daily_tallies(self.storage, days))
+
+    def void(
+        self,
+        reason: str,
+        *,
+        event: str | None = None,
+        visitor: str | None = None,
+        campaign: str | None = None,
+        ad: str | None = None,
+        from_: DayLike = None,
+        to: DayLike = None,
+    ) -> dict[str, Any]:
+        """Take back the events that meet every filter, and return their charges to the budgets.
+
+        Args:
+            reason: Why, which is stored with each event.
+            event: An event's id, from an export of "events".
+            visitor: A visitor's id, from the same export.
+            campaign: A campaign's id.
+            ad: An ad's id.
+            from_: The first day.
+            to: The last day, which is included.
+
+        Returns:
+            The number of events "voided", and the amount "refunded".
+
+        Raises:
+            InputError: There is no reason or no filter, or an id or a day is not valid.
+        """
+        days = parse_days(self.storage, from_, to)
+        return voids.void_events(
+            self.storage.ledger,
+            reason,
+            days,
+            event=event,
+            visitor=visitor,
+            campaign=campaign,
+            ad=ad,
+        )
+
+    # A member's rights
+
+    def export_member(self, member: str) -> dict[str, Any]:
+        """Return all that the site holds about the member with this id, ready for JSON."""
+        from wantads.sites.privacy import export_member
+
+        self.flush()
+        return export_member(self.storage, checked_id(member))
+
+    def erase(self, member: str, *, train: bool = True) -> "Erasure":
+        """Delete a member's data for good. Their id can never be used again.
+
+        Args:
+            member: The member's id.
+            train: Whether to train again at once, so that no model remembers them.
+
+        Returns:
+            How many rows were deleted, and how many events no longer name the member.
+
+        Raises:
+            InputError: The site has the id only in another letter case.
+        """
+        from wantads.sites.privacy import erase_member
+
+        self.flush()
+        return erase_member(self.storage, checked_id(member), train)
+
+    # Access
+
+    def create_key(self, name: str = "") -> Key:
+        """Create and return an API key with a `name`. Its secret, `key`, can't be shown again."""
+        return access.create_key(self.storage.database, name)
+
+    def list_keys(self) -> list[Key]:
+        """Return all API keys, revoked ones too, without their secrets."""
+        return access.list_keys(self.storage.database)
+
+    def revoke_key(self, key_or_id: str) -> None:
+        """Revoke the API key with this secret or id. Raises `InputError` if there is none."""
+        access.revoke_key(self.storage.database, key_or_id)
+
+    def set_password(self, password: str) -> None:
+        """Set the console's `password`. Whoever is signed in must sign in again.
+
+        Raises:
+            InputError: It doesn't have 10 to 500 characters.
+        """
+        access.set_password(self.storage.database, password)
+
+    def token_secret(self) -> str:
+        """Return the secret with which the publisher's back end signs members' tokens."""
+        return access.token_secret(self.storage.database)
+
+    def token(self, member: str, hours: float = 24) -> str:
+        """Return a token that tells the ad tag that `member` is signed in, for so many `hours`."""
+        from wantads.serving.visitors import member_token
+
+        return member_token(self.token_secret(), checked_id(member), now() + int(hours * HOUR))
+
+    def _in_process(self) -> "InProcessServer":
+        from wantads.serving.in_process import InProcessServer
+
+        with self._ad_server_lock:
+            self._ad_server = self._ad_server or InProcessServer(self.storage)
+        return self._ad_server

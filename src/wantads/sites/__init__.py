@@ -1,1 +1,1 @@
-"""The jobs that are done on a site: the store and the engine together."""
+"""The jobs that are done on a site. Each joins the store's queries with the engine."""

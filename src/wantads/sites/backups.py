@@ -2,9 +2,11 @@
 
 import shutil
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 from wantads.core.errors import InputError
+from wantads.core.files import PathLike
 from wantads.core.settings import SETTINGS_FILE, change_settings
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import model_folders
@@ -12,16 +14,21 @@ from wantads.store.database import Database
 from wantads.store.table_copy import copy_tables
 
 
-def back_up(storage: SiteStorage, target: Path) -> Path:
-    """The copy is in SQLite, whatever the site uses."""
-    sources = storage.ledger, storage.database  # so that no event names what the copy lacks
-    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+def back_up(storage: SiteStorage, folder: PathLike) -> Path:
+    """Copy the site into `folder`, and return its absolute path. The copy always uses SQLite.
+
+    Raises:
+        InputError: The folder exists and isn't empty, or can't be written.
+    """
+    target = Path(folder).expanduser().absolute()
+    sources = storage.ledger, storage.database  # the ledger first, so no event names a missing row
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} exists already. Name a new folder.")
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
         draft.mkdir(mode=0o700, parents=True)
         for source in sources:
-            _copy(source, draft / source.part.file_name)
+            _copy_database(source, draft / source.layout.file_name)
         if storage.settings_file.exists():
             shutil.copy(storage.settings_file, draft)
         if storage.settings.database_url:
@@ -35,14 +42,11 @@ def back_up(storage: SiteStorage, target: Path) -> Path:
     return target
 
 
-def _copy(source: Database, path: Path) -> None:
+def _copy_database(source: Database, path: Path) -> None:
     path.touch(mode=0o600)
-    if source.embedded:
+    if source.file:
         source.copy_file(path)
         return
-    copy = Database(path, source.part)
-    try:
-        with source.reading() as reader, copy.writing() as writer:
-            copy_tables(reader, writer, source.part.metadata)
-    finally:
-        copy.close()
+    copy = Database(path, source.layout)
+    with closing(copy), source.reading() as reader, copy.writing() as writer:
+        copy_tables(reader, writer, source.layout)

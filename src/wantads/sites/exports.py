@@ -1,78 +1,84 @@
-"""A site's tables and raw events, written as a user would write them."""
+"""Exports a site's tables and raw events, in the form in which a user would write them."""
 
 import json
+from pathlib import Path
 
 import polars as pl
-import sqlalchemy as sa
 
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
-from wantads.sites.reports import DayLike, days_of
-from wantads.sites.served_events import events_frame
+from wantads.sites.reports import DayLike, parse_days
+from wantads.sites.served_events import all_events
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.ledger_events import between
-from wantads.store.ledger_schema import events
-from wantads.store.site_schema import EVENTS
-from wantads.store.table_queries import query_frame, table_frame
+from wantads.store.database import Connection
+from wantads.store.ledger_events import raw_events
+from wantads.store.table_queries import EVENTS, table_frame
 from wantads.tables.table_schemas import TIMES, Schema, schema_named
+from wantads.tables.table_writer import check_format, write_table
 
 
-def exported_table(storage: SiteStorage, name: str, first: DayLike, last: DayLike) -> pl.DataFrame:
+def export_table(storage: SiteStorage, name: str, path: Path, first: DayLike, last: DayLike) -> int:
+    """Write the table `name`, or "events" from `first` to `last`, to `path`. Return the row count.
+
+    Raises:
+        InputError: The table or the file's format is unknown, or days are given for a table.
+    """
+    check_format(path)
     if name.lower() == "events":
         with storage.ledger.reading() as connection:
-            return raw_events(
-                connection, *between(*days_of(first, last, storage.settings.time_zone))
-            )
-    schema = schema_named(name)
-    if first or last:
-        raise InputError("--from and --to are for events.")
-    with storage.database.reading() as connection:
-        if schema.name in EVENTS:
-            return exported(
-                events_frame(connection, storage.ledger, schema.name, storage.settings), schema
-            )
-        return exported(table_frame(connection, schema.name, stored_names(schema)), schema)
+            rows = format_events(raw_events(connection, parse_days(storage, first, last)))
+    else:
+        schema = schema_named(name)
+        if first or last:
+            raise InputError("A range of days can be given only for events.")
+        with storage.database.reading() as connection:
+            if schema.name in EVENTS:
+                rows = all_events(connection, storage.ledger, schema.name, storage.settings)
+                rows = exported(rows, schema)
+            else:
+                rows = exported_rows(connection, schema, {})
+    write_table(rows, path)
+    return len(rows)
 
 
-def raw_events(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> pl.DataFrame:
-    """Long numbers are written as text, which a spreadsheet won't round."""
-    chosen = sa.select(*(column for column in events.c if column.name != "link"))
-    rows = query_frame(connection, chosen.where(*conditions).order_by(events.c.number))
-    return rows.with_columns(
-        _as_times(rows["time"]),
-        _as_money(rows["charge"]),
-        pl.format("e{}", "number").alias("number"),
-        pl.format("v{}", "visitor").alias("visitor"),
-        pl.format("m{}", "model").alias("model"),
-        pl.col("page_fit", "viewer_fit") / 100,
-    ).rename({"number": "event"})
-
-
-def _as_times(cells: pl.Series) -> pl.Series:
-    return cells.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
-
-
-def _as_money(cells: pl.Series) -> pl.Series:
-    texts = {micros: format_money(micros) for micros in cells.drop_nulls().unique()}
-    return cells.replace_strict(texts, default=None, return_dtype=pl.String).cast(pl.String)
-
-
-def stored_names(schema: Schema) -> list[str]:
-    return schema.names + ["attributes"] * schema.keeps_attributes
+def exported_rows(connection: Connection, schema: Schema, values: dict[str, str]) -> pl.DataFrame:
+    """Return the rows of the table `schema` whose columns have these `values`, as for an export."""
+    columns = [*schema.names, "attributes"] if schema.keeps_attributes else schema.names
+    return exported(table_frame(connection, schema.name, columns, **values), schema)
 
 
 def exported(rows: pl.DataFrame, schema: Schema) -> pl.DataFrame:
-    """As a user would write it: ISO times in UTC, decimal money, attributes spread out."""
-    for column in (each for each in schema.columns if each.name in rows):
-        if column.kind in TIMES:
-            rows = rows.with_columns(_as_times(rows[column.name]))
-        elif column.kind == "money":
-            rows = rows.with_columns(_as_money(rows[column.name]))
+    """Return stored `rows` with ISO times in UTC, decimal money and a column for each attribute."""
+    for column in schema.columns:
+        if column.name in rows and column.kind in TIMES:
+            rows = rows.with_columns(_format_times(rows[column.name]))
+        elif column.name in rows and column.kind == "money":
+            rows = rows.with_columns(_format_amounts(rows[column.name]))
     if schema.keeps_attributes:
         attributes = [json.loads(text or "{}") for text in rows["attributes"]]
-        names = sorted({name for each in attributes for name in each})
-        spread = [
-            pl.Series(name, [each.get(name) for each in attributes], pl.String) for name in names
-        ]
-        rows = rows.drop("attributes").with_columns(spread)
+        rows = rows.drop("attributes").with_columns(
+            pl.Series(name, [row.get(name) for row in attributes], pl.String)
+            for name in sorted(set().union(*attributes))
+        )
     return rows
+
+
+def format_events(events: pl.DataFrame) -> pl.DataFrame:
+    """Return raw `events` for export. Long numbers get a letter, so no spreadsheet rounds them."""
+    return events.with_columns(
+        _format_times(events["time"]),
+        _format_amounts(events["charge"]),
+        pl.col("page_fit", "viewer_fit") / 100,
+        number=pl.format("e{}", "number"),
+        visitor=pl.format("v{}", "visitor"),
+        model=pl.format("m{}", "model"),
+    ).rename({"number": "event"})
+
+
+def _format_times(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+
+
+def _format_amounts(cells: pl.Series) -> pl.Series:
+    texts = {micros: format_money(micros) for micros in cells.drop_nulls().unique()}
+    return cells.replace_strict(texts, default=None, return_dtype=pl.String).cast(pl.String)

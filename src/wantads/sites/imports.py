@@ -1,34 +1,61 @@
 """Brings a table into a site, all or nothing."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from wantads.core.errors import InputError
+from wantads.core.errors import InputError, ModelError
 from wantads.core.files import PathLike, refuse_overwriting
-from wantads.store import row_merge, table_queries
-from wantads.store.database import Database
+from wantads.core.id_checks import checked_id
+from wantads.core.remedies import Message, Remedy
+from wantads.sites.site_storage import SiteStorage
+from wantads.store import dangling_references, post_readings, row_merge
+from wantads.store.database import Connection, Database
 from wantads.tables.grid import LINE, PROBLEM
-from wantads.tables.table_reader import Table, with_ids
-from wantads.tables.table_schemas import Schema
+from wantads.tables.read_options import ReadOptions
+from wantads.tables.table_reader import Table, read_table, with_ids
+from wantads.tables.table_schemas import Schema, schema_named
+from wantads.tables.table_sources import Source
 from wantads.tables.table_writer import check_format, write_table
-
-_SYNCED = ("ads", "posts")
-_REMEDY = "Nothing was imported. Mend them, or pass --rejects FILE to import the rest."
 
 
 @dataclass(frozen=True)
 class Imported:
+    """What an import did, or in a dry run would do.
+
+    Attributes:
+        table: The table's name.
+        read: The number of rows read, which is `added + updated + unchanged + rejected`.
+        added: Rows that were new.
+        updated: Rows that changed a stored one.
+        unchanged: Rows that changed nothing, including repeated ones.
+        rejected: Rows that had a bad cell.
+        retired: Stored rows that a sync retired.
+        skipped: Rows that don't count as read: totals, variants, drafts and erased members'.
+        layout: The known export that the file was recognized as, or "".
+        columns: For each of the table's columns, the file's column that it came from.
+        ignored_columns: The file's columns that were not used.
+        dangling: How many rows refer to something that the site doesn't have, by kind.
+        dry_run: Whether nothing was really changed.
+        unread_posts: Posts that are stored but not read yet.
+        notes: Warnings and advice.
+
+    Example:
+        >>> site.import_("ads", [{"id": "tent", "title": "Two-person tent"}]).added
+        1
+    """
+
     table: str
     read: int
     added: int
     updated: int
-    unchanged: int  # repeated rows too
+    unchanged: int
     rejected: int
     retired: int
-    skipped: int  # not counted as read: totals, variants, drafts and the like
+    skipped: int
     layout: str
     columns: dict[str, str]
     ignored_columns: list[str]
@@ -38,103 +65,134 @@ class Imported:
     notes: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the fields for JSON."""
         return asdict(self)
 
 
-def rejects_file(path: PathLike | None) -> Path | None:
-    if path is not None:
-        check_format(Path(path))
-    return None if path is None else Path(path)
-
-
-def in_campaign(table: Table, schema: Schema, campaign: str) -> Table:
-    if schema.name != "ads":
-        raise InputError("--campaign is for ads.")
-    return replace(table, rows=table.rows.with_columns(campaign=pl.lit(campaign)))
-
-
-def check_table(table: Table, schema: Schema, sync: bool, rejects: Path | None) -> None:
-    """Everything that can stop an import, before the site is touched or even created."""
-    if sync and schema.name not in _SYNCED:
-        raise InputError(f"--sync is for {' and '.join(_SYNCED)}.")
-    if rejects is None:
-        table.require_clean(_REMEDY)
-    else:
-        refuse_overwriting(rejects, table.grid.name)
-    if sync and (table.rows.is_empty() or table.mapped.cells[PROBLEM].is_not_null().any()):
-        raise InputError(
-            f"{table.grid.name} is empty or has rows that can't be split into cells, so --sync "
-            f"can't tell which {schema.name} are gone. Nothing was imported."
-        )
-
-
 def import_table(
-    database: Database,
-    table: Table,
-    schema: Schema,
-    sync: bool,
+    storage: SiteStorage,
+    name: str,
+    source: Source,
+    options: ReadOptions,
+    *,
     dry_run: bool,
-    rejects: Path | None,
+    sync: bool,
+    rejects: PathLike | None,
+    campaign: str | None,
+    read_for: float,
 ) -> Imported:
-    rows, mapped = table.rows.drop(LINE), table.mapped
+    """Import `source` into the table `name`. `Site.import_` describes the arguments and errors."""
+    schema = schema_named(name)
+    if rejects is not None:
+        rejects = Path(rejects)
+        check_format(rejects)
+    table = read_for_site(storage, source, schema, options)
+    # Everything that can stop an import is checked before the site is touched or even created.
+    _check_table(table, schema, sync, rejects, campaign)
+    rows = table.rows.drop(LINE)
+    if campaign is not None:
+        rows = rows.with_columns(campaign=pl.lit(checked_id(campaign)))
     # A rejected row is still in the file, so its ad or post isn't retired.
-    kept = {*rows["id"], *with_ids(mapped.cells, schema)["id"]} if sync else None
+    kept = {*rows["id"], *with_ids(table.mapped.cells, schema)["id"]} if sync else None
+    if not dry_run and not storage.exists:
+        storage.create(storage.settings)
+    database = storage.database if storage.exists else Database(None)
     with database.writing(commit=not dry_run) as connection:
         rows = row_merge.without_erased(connection, schema.name, rows)
+        erased = len(table.rows) - len(rows)
         merged = row_merge.merge(connection, schema.name, rows, kept)
-        dangling = table_queries.dangling_in(connection, schema.name, rows)
-        orphans = (
-            table_queries.unknown_campaigns(connection)
-            if schema.name in ("ads", "campaigns")
-            else []
+        result = Imported(
+            table=schema.name,
+            read=table.read - erased,
+            unchanged=table.read - erased - table.rejected - merged.added - merged.updated,
+            rejected=table.rejected,
+            skipped=table.mapped.skipped + erased,
+            layout=table.mapped.layout,
+            columns=table.mapped.origins,
+            ignored_columns=table.mapped.ignored,
+            dangling=dangling_references.count_dangling_in(connection, schema.name, rows),
+            dry_run=dry_run,
+            notes=list(_notes(connection, table, schema, erased)),
+            **merged._asdict(),
         )
         if rejects and not dry_run and (table.rejected or rejects.exists()):
             write_table(_rejected_rows(table), rejects)
-    erased = len(table.rows) - len(rows)
-    notes = [f"{erased:,} rows of erased members were skipped."] * bool(erased)
-    if orphans and (schema.name == "campaigns" or any(each.twin for each in orphans)):
-        named = ", ".join(map(str, orphans))
-        notes.append(f"Some ads can't run, as their campaign is unknown: {named}.")
-    return Imported(
-        table=schema.name,
-        read=table.read - erased,
-        added=merged.added,
-        updated=merged.updated,
-        unchanged=table.read - erased - table.rejected - merged.added - merged.updated,
-        rejected=table.rejected,
-        retired=merged.retired,
-        skipped=mapped.skipped + erased,
-        layout=mapped.layout,
-        columns=mapped.origins,
-        ignored_columns=mapped.ignored,
-        dangling=dangling,
-        dry_run=dry_run,
-        notes=_notes(table, schema) + notes,
-    )
+    if schema.name == "posts" and not dry_run:
+        return _read_new_posts(storage, result, read_for)
+    return result
+
+
+def read_for_site(
+    storage: SiteStorage, source: Source, schema: Schema, options: ReadOptions
+) -> Table:
+    """Read `source` as the table `schema`, with `options` and the site's time zone and currency."""
+    settings = storage.settings
+    options = replace(options, time_zone=settings.time_zone, currency=settings.currency or None)
+    return read_table(source, schema, options)
 
 
 def import_rows(scratch: Database, name: str, rows: pl.DataFrame) -> None:
-    """Checked rows, into a database that is nobody's site."""
+    """Merge checked `rows` into the table `name` of a `scratch` database, which is no site's."""
     with scratch.writing() as connection:
         row_merge.merge(connection, name, rows)
 
 
-def _notes(table: Table, schema: Schema) -> list[str]:
-    notes = [table.describe_problems()] if table.rejected else []
-    rows, guessed = table.rows, table.grid.guessed_encoding
-    if guessed:
-        notes.append(
-            f"The file is not Unicode, and was read as {guessed}. If it isn't, set --encoding."
+def _check_table(
+    table: Table, schema: Schema, sync: bool, rejects: Path | None, campaign: str | None
+) -> None:
+    if campaign is not None and schema.name != "ads":
+        raise InputError("A campaign can be given only for ads.")
+    if sync and schema.name not in ("ads", "posts"):
+        raise InputError("Only ads and posts can be synced.")
+    if rejects is None:
+        table.require_clean("Nothing was imported.")
+    else:
+        refuse_overwriting(rejects, table.grid.name)
+    if sync and (table.rows.is_empty() or table.mapped.cells[PROBLEM].is_not_null().any()):
+        raise InputError(
+            f"{table.grid.name} is empty or has rows that can't be split into cells, so a sync "
+            f"can't tell which {schema.name} are gone. Nothing was imported."
         )
-    if schema.name == "ads" and "url" in rows and (missing := rows["url"].null_count()):
-        shop = table.mapped.layout.startswith(("Shopify", "WooCommerce"))
-        remedy = " Pass the shop's address with --base-url." if shop else ""
-        notes.append(f"{missing:,} ads have no url, so they can be ranked but not served.{remedy}")
-    return notes
+
+
+def _read_new_posts(storage: SiteStorage, result: Imported, seconds: float) -> Imported:
+    """The posts are stored by now, so a network that can't be loaded only leaves them unread."""
+    from wantads.reading.sentence_network import READER_VERSION
+    from wantads.sites.post_reading import read_due_posts
+
+    try:
+        _, unread = read_due_posts(storage.database, storage.cache.encoder, seconds)
+    except ModelError as error:
+        cause = f"The posts were imported, but they can't be read yet. {error.message.cause}"
+        result.notes.append(Message(cause, *error.message.remedies, **error.message.facts))
+        with storage.database.reading() as connection:
+            unread = post_readings.count_due(connection, READER_VERSION)
+    return replace(result, unread_posts=unread)
+
+
+def _notes(connection: Connection, table: Table, schema: Schema, erased: int) -> Iterator[str]:
+    if table.rejected:
+        yield table.describe_problems()
+    if guessed := table.grid.guessed_encoding:
+        yield Message(
+            f"The file is not Unicode, and was read as {guessed}.", Remedy.CHOOSE_ENCODING
+        )
+    if schema.name == "ads" and "url" in table.rows and (count := table.rows["url"].null_count()):
+        from_shop = table.mapped.layout.startswith(("Shopify", "WooCommerce"))
+        cause = f"{count:,} ads have no url, so they can be ranked but not served."
+        yield Message(cause, Remedy.GIVE_BASE_URL) if from_shop else cause
+    if erased:
+        yield f"{erased:,} rows of erased members were skipped."
+    if schema.name in ("ads", "campaigns"):
+        unknown = dangling_references.unknown_campaigns(connection)
+        # After ads, the campaigns may be still to come, so only a likely misspelling is noted.
+        if any(campaign.similar or schema.name == "campaigns" for campaign in unknown):
+            names = ", ".join(map(str, unknown))
+            yield f"Some ads can't run, because their campaign is unknown: {names}."
 
 
 def _rejected_rows(table: Table) -> pl.DataFrame:
-    """As the file had them, ready to mend and import, with the cause beside each."""
+    """Return the bad rows as the file had them, ready to mend, each with its line and cause."""
     cause = pl.concat_str("column", "cause", separator=": ", ignore_nulls=True)
     causes = table.problems.group_by(LINE, maintain_order=True).agg(
         cause.str.join("; ").alias("#cause")

@@ -1,4 +1,4 @@
-"""Members as the click model sees them."""
+"""Describes members for the click model: their stated interests, attributes and profile vector."""
 
 import json
 from collections.abc import Sequence
@@ -15,34 +15,37 @@ from wantads.store.index_cache import IndexCache
 def member_traits(
     members: Members, cache: IndexCache, at: int | None = None
 ) -> dict[str, MemberTraits]:
-    """As they were `at` a time, so that a held-out click isn't predicted from a later post."""
-    profiles = {key: members.profile(key, at) for key in members.listed | members.past}
-    texts = list({text: None for profile in profiles.values() for text, _ in _signed(profile)})
+    """Return the traits of the `members` who have some and allow their use, by id.
+
+    Only the posts before the time `at` count, so that no click is predicted from a later post.
+    """
+    ids = filter(members.has_profile, members.listed | members.past_posts)
+    interests = {member: _weighted_texts(members.profile(member, at)) for member in ids}
+    texts = list(dict.fromkeys(text for pairs in interests.values() for text, _ in pairs))
     vectors = dict(zip(texts, embed_texts(texts, cache), strict=True))
-    people = {}
-    for key in filter(members.has_profile, profiles):
-        row, weighted = (
-            members.listed.get(key, {}),
-            [w * vectors[t] for t, w in _signed(profiles[key])],
-        )
-        if weighted or row.get("attributes"):
-            stated = ", ".join(
-                text for text, _ in stated_profile(row.get("interests") or "").interests
+    traits = {}
+    for member, pairs in interests.items():
+        row = members.listed.get(member, {})
+        if pairs or row.get("attributes"):
+            stated = stated_profile(row.get("interests") or "").interests
+            weighted = [weight * vectors[text] for text, weight in pairs]
+            traits[member] = MemberTraits(
+                ", ".join(text for text, _ in stated),
+                json.loads(row.get("attributes") or "null"),
+                unit_rows(np.sum(weighted, axis=0)) if weighted else None,
             )
-            wishes = unit_rows(np.sum(weighted, axis=0)) if weighted else None
-            people[key] = MemberTraits(stated, json.loads(row.get("attributes") or "null"), wishes)
-    return people
-
-
-def _signed(profile: Profile) -> list[tuple[str, float]]:
-    """What a member has ruled out pushes its ads down."""
-    return [*profile.interests, *((avoid, -1 / len(profile.avoids)) for avoid in profile.avoids)]
+    return traits
 
 
 def embed_texts(texts: Sequence[str], cache: IndexCache) -> Floats:
-    """Zero for an empty text."""
-    filled = np.flatnonzero([bool(text) for text in texts])
-    index = cache.embed([texts[i] for i in filled.tolist()])
+    """Return a vector for each of `texts` through the `cache`. An empty text gets zeros."""
+    filled = [row for row, text in enumerate(texts) if text]
+    index = cache.embed([texts[row] for row in filled])
     vectors = np.zeros((len(texts), index.codes.shape[1]), np.float32)
     vectors[filled] = index.vectors(np.arange(len(filled)))
     return vectors
+
+
+def _weighted_texts(profile: Profile) -> list[tuple[str, float]]:
+    """What a member avoids gets a negative weight, which pushes its ads down."""
+    return [*profile.interests, *((avoid, -1 / len(profile.avoids)) for avoid in profile.avoids)]

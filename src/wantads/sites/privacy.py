@@ -1,130 +1,90 @@
 """A member's rights: a copy of their data, and its erasure."""
 
-import secrets
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import sqlalchemy as sa
-
 from wantads.core.errors import NotFoundError
-from wantads.sites import exports
-from wantads.sites.member_profiles import load_members
+from wantads.sites.exports import exported_rows, format_events
+from wantads.sites.member_profiles import author_profile
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import ledger_schema, site_schema
-from wantads.store.api_keys import ErasedMembers, Pseudonyms
-from wantads.store.bulk_statements import add_to_counters, insert_rows
-from wantads.store.database import Database, record_change
-from wantads.store.ledger_events import by_key, stretches
-from wantads.store.ledger_schema import events, page_visits, totals
-from wantads.store.rule_queries import picks_of
-from wantads.store.site_schema import blocks, posts
-from wantads.store.table_queries import id_in_other_case, table_frame
+from wantads.store import ledger_events, member_erasure, model_folders, rule_queries
+from wantads.store.member_queries import OWNER_COLUMNS, member_in_other_case
+from wantads.store.pseudonyms import ErasedMembers, Pseudonyms
+from wantads.store.table_queries import count_where
 from wantads.tables.table_schemas import schema_named
-
-_OF_A_POST = ("readings", "briefs", "shortlists", "overrides", "pooled", "marks")
 
 
 @dataclass(frozen=True)
 class Erasure:
+    """How many rows of a `member` were `deleted`, by table, and how many `events` were changed."""
+
     member: str
-    deleted: dict[str, int]  # rows, by table
-    events: int  # which no longer name them
+    deleted: dict[str, int]
+    events: int
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the fields for JSON."""
         return asdict(self)
 
 
-def member_data(storage: SiteStorage, member: str) -> dict[str, Any]:
-    """Who visited them, or saw ads on their pages, is other people's data and is left out."""
-    found: dict[str, Any] = {"member": member}
+def export_member(storage: SiteStorage, member: str) -> dict[str, Any]:
+    """Return all that the site holds about `member`, ready for JSON.
+
+    Who visited them, or saw ads on their pages, is other people's data and is left out.
+    """
+    data: dict[str, Any] = {"member": member}
     with storage.database.reading() as connection:
         for name in ("members", "posts", "clicks", "visits"):
-            own = site_schema.metadata.tables[name].c[site_schema.MEMBER_COLUMNS[name][0]] == member
-            rows = table_frame(connection, name, exports.stored_names(schema_named(name)), own)
-            found[name] = exports.exported(rows, schema_named(name)).to_dicts()
-        found["picks"] = picks_of(connection, member)
-        blocked = sa.select(blocks.c.kind, blocks.c.value).filter_by(scope="author", place=member)
-        found["blocks"] = [row._asdict() for row in connection.execute(blocked)]
-        found["profile"] = asdict(
-            load_members(connection, storage.settings, [member]).profile(member)
-        )
-        keys = Pseudonyms.of(connection).of_member(member)
+            rows = exported_rows(connection, schema_named(name), {OWNER_COLUMNS[name]: member})
+            data[name] = rows.to_dicts()
+        data["picks"] = rule_queries.picks_of(connection, member)
+        blocks = rule_queries.list_blocks(connection, scope="author", place=member)
+        data["blocks"] = [{"kind": block.kind, "value": block.value} for block in blocks]
+        pseudonyms = Pseudonyms.of(connection).of_member(member)
+    data["profile"] = asdict(author_profile(storage, member))
     with storage.ledger.reading() as connection:
-        found["events"] = exports.raw_events(connection, events.c.visitor.in_(keys)).to_dicts()
-        visited = connection.execute(page_visits.select().where(page_visits.c.user == member))
-        found["page_visits"] = [row._asdict() for row in visited]
-    return found
+        events = ledger_events.raw_events(connection, visitors=pseudonyms)
+        data["events"] = format_events(events).to_dicts()
+        data["page_visits"] = ledger_events.served_visits(connection, user=member).to_dicts()
+    return data
 
 
-def erase(storage: SiteStorage, member: str) -> Erasure:
-    """Safe to repeat. The pseudonym is stored first, so that nothing new is recorded for them."""
-    with storage.database.reading() as connection:  # it may scan every click, so not under the lock
-        _check_case(connection, member)
+def erase_member(storage: SiteStorage, member: str, train: bool) -> Erasure:
+    """Erase `member`, and with `train` replace the model too. It is safe to repeat.
+
+    Raises:
+        NotFoundError: The site has the id only in another letter case. An erased id can never be
+            used again, so a slip of the shift key must not pass.
+    """
+    with storage.database.reading() as connection:  # it may scan every click, so not as the writer
+        erased = ErasedMembers.of(connection)
+        if not erased.is_erased(member) and (similar := member_in_other_case(connection, member)):
+            raise NotFoundError(
+                f"The site has no member {member!r}, but has {similar!r}. Nothing was erased."
+            )
+    pseudonyms = erased.pseudonyms.of_member(member)
+    # The site's tables come first: once the pseudonyms are stored, nothing new is recorded.
     with storage.database.writing() as connection:
-        keys = Pseudonyms.of(connection).of_member(member)
-        insert_rows(connection, site_schema.erased, [(key,) for key in keys], "NOTHING")
-        deleted = _delete_rows(connection, member)
-        for subject in ("erased", "members", "posts", "rules"):
-            record_change(connection, subject)
-    anonymized = _anonymize(storage.ledger, member, keys)
+        deleted = member_erasure.delete_member(connection, member, pseudonyms)
+    events = member_erasure.anonymize_member(storage.ledger, member, pseudonyms)
     drop_history(storage)
-    return Erasure(member, deleted, anonymized)
+    if train and model_folders.current_model(storage.folder):
+        _replace_model(storage)
+        drop_history(storage)
+    return Erasure(member, deleted, events)
 
 
 def drop_history(storage: SiteStorage) -> bool:
-    """False while a long read keeps erased rows in a journal. A server then tries again."""
+    """Empty both journals. Return False if a long read kept one; a server then tries again."""
     return all([storage.database.drop_history(), storage.ledger.drop_history()])
 
 
-def _check_case(connection: sa.Connection, member: str) -> None:
-    """An erased id can never be used again, so a slip of the shift key must not pass."""
-    tables = site_schema.metadata.tables
-    named = (tables[name].c[columns[0]] for name, columns in site_schema.MEMBER_COLUMNS.items())
-    if ErasedMembers.of(connection).spares(member) and (
-        twin := id_in_other_case(connection, member, *named)
-    ):
-        raise NotFoundError(
-            f"The site has no member {member!r}, but has {twin!r}. Nothing was erased."
-        )
+def _replace_model(storage: SiteStorage) -> None:
+    from wantads.sites.site_training import train_site
 
-
-def _delete_rows(connection: sa.Connection, member: str) -> dict[str, int]:
-    tables, theirs = (
-        site_schema.metadata.tables,
-        sa.select(posts.c.id).where(posts.c.author == member),
-    )
-    for name in _OF_A_POST:
-        connection.execute(tables[name].delete().where(tables[name].c.post.in_(theirs)))
-    on_their_posts = (blocks.c.scope == "post") & blocks.c.place.in_(theirs)
-    on_their_pages = (blocks.c.scope == "author") & (blocks.c.place == member)
-    connection.execute(blocks.delete().where(on_their_posts | on_their_pages))
-    return {
-        name: connection.execute(
-            tables[name].delete().where(sa.or_(*(tables[name].c[c] == member for c in columns)))
-        ).rowcount
-        for name, columns in site_schema.MEMBER_COLUMNS.items()
-    }
-
-
-def _anonymize(ledger: Database, member: str, keys: tuple[int, int]) -> int:
-    """Events stay, so that totals add up and no link counts again, but under a random visitor."""
-    mask, changed = secrets.randbits(62), 0
-
-    def stranger(table: sa.Table) -> sa.Case[int]:
-        return sa.case((table.c.visitor == keys[0], mask), else_=mask ^ 1)
-
-    for connection, stretch in stretches(ledger):
-        own = events.update().where(stretch, events.c.visitor.in_(keys))
-        changed += connection.execute(own.values(viewer="", visitor=stranger(events))).rowcount
-        on_their_pages = events.update().where(stretch, events.c.author == member)
-        changed += connection.execute(on_their_pages.values(author="", post="")).rowcount
-    for table in (ledger_schema.visitors, ledger_schema.subjects):
-        for connection, rows in by_key(ledger, table, table.c.visitor.in_(keys)):
-            connection.execute(table.update().where(rows).values(visitor=stranger(table)))
-    named = (page_visits.c.user == member) | (page_visits.c.visited == member)
-    for connection, rows in by_key(ledger, page_visits, named):
-        connection.execute(page_visits.delete().where(rows))
-    for connection, rows in by_key(ledger, totals, totals.c.author == member):
-        for row in connection.execute(totals.delete().where(rows).returning(*totals.c)).all():
-            add_to_counters(connection, totals, {(*row[:3], "", ""): row[5:]})
-    return changed
+    with storage.database.reading() as connection:
+        can_train = count_where(connection, "ads") or count_where(connection, "clicks")
+    if can_train:
+        train_site(storage)
+    else:
+        model_folders.delete_all(storage.folder)

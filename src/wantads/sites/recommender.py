@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
-import sqlalchemy as sa
 
 from wantads.core.arrays import Strings
+from wantads.core.batches import in_batches
 from wantads.core.ids import hash_ids
 from wantads.core.parallel import batch_multiplier, map_blocks, progress, thread_count
 from wantads.core.settings import Settings
@@ -27,163 +28,190 @@ from wantads.recommending.sparse_matrix import SparseMatrix
 from wantads.recommending.training_options import RecommendArguments
 from wantads.sites.member_features import embed_texts, member_traits
 from wantads.sites.member_profiles import load_members
-from wantads.store.bulk_statements import in_batches
-from wantads.store.database import Database, latest_stamp
+from wantads.sites.site_storage import SiteStorage
+from wantads.sites.site_training import load_model
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Connection, Database
 from wantads.store.index_cache import IndexCache
-from wantads.store.site_schema import ads, clicks, members, posts, visits
+from wantads.store.member_queries import clicked_ads, members_in
+from wantads.store.model_folders import current_model
+from wantads.store.pseudonyms import ErasedMembers
+from wantads.store.table_queries import ads_changed_since
 
 Users = str | int | Iterable[str | int] | None
+MemberBlock = tuple[MemberRows, SparseMatrix]  # some members, and the ads that they have clicked
 
 
 class Recommender:
+    """Ranks ads for members with a trained model.
+
+    Get one from `wantads.train` or `Site.recommender`. New and paused ads, new clicks, members'
+    details and opt-outs all count at once, without another training.
+
+    Args:
+        model: The trained model.
+        database: The tables that it was trained on.
+        settings: A function that returns the current settings.
+        cache: The cache through which new texts are embedded.
+        folder: Where the model was loaded from, if it was.
+
+    Example:
+        >>> recommender = wantads.train("clicks.csv", ads="ads.csv")
+        >>> [ad.title for ad in recommender.recommend("ann", top=3)[0].ads]
+    """
+
     def __init__(
         self,
         model: ClickModel,
         database: Database,
         settings: Callable[[], Settings],
         cache: IndexCache,
+        folder: Path | None = None,
     ) -> None:
-        self._trained, self._database = model, database
-        self._settings, self._cache = settings, cache
-        self._aligned = model.stamp, model
+        self.folder = folder
+        self._trained = model
+        self._database = database
+        self._settings = settings
+        self._cache = cache
+        self._updated = model.stamp, model  # one value, so that threads see both change together
 
     @property
     def training(self) -> Training:
+        """What was fitted, and how well it did on the clicks that were held out."""
         return self._trained.training
 
     def recommend(
         self, users: Users = None, **options: Unpack[RecommendArguments]
     ) -> list[Recommendations]:
-        """The best ads for one member or several, or with no `users` for all."""
+        """Return the best ads for each member.
+
+        Args:
+            users: A member's id or several, by default all. An unknown one gets popular ads.
+            options: `top` (how many ads), `method` and `threshold`.
+
+        Raises:
+            InputError: An option is out of range, or the model wasn't trained for the method.
+        """
         return list(self.stream(users, **options))
 
     def stream(
         self, users: Users = None, **options: Unpack[RecommendArguments]
     ) -> Iterator[Recommendations]:
-        """As `recommend`, but yields results as they are ready."""
-        request, model, settings = RecommendOptions(**options), self._current(), self._settings()
+        """Do the same as `recommend`, but yield the results as they are ready."""
+        request = RecommendOptions(**options)
+        model = self._current_model()
         request.check_against(model)
-        ids = all_members(model, self._database) if users is None else _ids_of(users)
-
+        ids = self._member_ids(users)
         size = model.scorers.block_size
         # A few blocks at a time keep every core busy without holding everyone's results.
         with progress("Recommending" if len(ids) > size else None, len(ids)) as advance:
             for wave in in_batches(ids, 4 * size * thread_count() * batch_multiplier()):
-                blocks = list(in_batches(wave, size))
-                asked = [
-                    viewers(model, some, self._database, settings, self._cache) for some in blocks
-                ]
-                for some, ranked in zip(blocks, _ranked(model, asked, request), strict=True):
-                    yield from recommendations_from(model, some, ranked)
+                id_blocks = list(in_batches(wave, size))
+                blocks = [self._load_block(model, block_ids) for block_ids in id_blocks]
+                for block_ids, ranked in zip(id_blocks, _rank(model, blocks, request), strict=True):
+                    yield from recommendations_from(model, block_ids, ranked)
                 advance(len(wave))
 
     def favourites(self, user: str) -> tuple[list[str], MemberAds]:
-        """Of a member who changed after the training, with the id of the ad in each place."""
-        model = self._current()
-        found = MemberAds.of(
-            model, *viewers(model, [user], self._database, self._settings(), self._cache)
-        )
-        return [model.ads.ids[row] if row >= 0 else "" for row in found.ads[0]], found
+        """Return the ids of the best ads for `user` ("" for an empty place), and their scores.
 
-    def _current(self) -> ClickModel:
+        The server uses this for a member who changed after the training.
+        """
+        model = self._current_model()
+        best = MemberAds.of(model, *self._load_block(model, [user]))
+        return [model.ads.ids[row] if row >= 0 else "" for row in best.ads[0]], best
+
+    def _current_model(self) -> ClickModel:
         with self._database.reading() as connection:
             stamp = latest_stamp(connection, "ads")
-        if stamp > self._aligned[0]:
-            self._aligned = stamp, aligned(self._trained, self._database, self._cache)
-        return self._aligned[1]
+        updated_at, model = self._updated
+        if stamp > updated_at:
+            model = self._with_current_ads(self._trained)
+            self._updated = stamp, model
+        return model
+
+    def _with_current_ads(self, model: ClickModel) -> ClickModel:
+        """Return `model` with the ads that are active now, even those that it never saw."""
+        with self._database.reading() as connection:
+            changed = ads_changed_since(connection, model.stamp)
+        if not changed:
+            return model
+        row_of = model.ads.row_of
+        new = [Ad.of(ad) for ad in changed if ad["id"] not in row_of and ad["status"] == "active"]
+        if new:
+            vectors = embed_texts([ad.gist for ad in new], self._cache)
+            model = model.with_ads([ad.id for ad in new], [ad.title for ad in new], vectors)
+        is_listed = np.diff(model.ads.titles.starts) > 0  # an ad known only by clicks has no title
+        active = model.ads.active & is_listed
+        titles = list(model.ads.titles)
+        for ad in changed:
+            if (row := row_of.get(ad["id"])) is not None:
+                active[row] = ad["status"] == "active"
+                titles[row] = ad["title"]
+        return replace(model, ads=replace(model.ads, active=active, titles=Strings.of(titles)))
+
+    def _member_ids(self, users: Users) -> list[str]:
+        if users is not None:
+            if isinstance(users, str) or not isinstance(users, Iterable):
+                users = [users]
+            return [str(user).strip() for user in users]
+        ids = set(self._trained.members)
+        with self._database.reading() as connection:
+            for table in ("members", "posts", "clicks", "visits"):
+                if latest_stamp(connection, table) > self._trained.stamp:
+                    ids |= members_in(connection, table)
+            erased = ErasedMembers.of(connection)
+        return sorted(member for member in ids if not erased.is_erased(member))
+
+    def _load_block(self, model: ClickModel, users: Sequence[str]) -> MemberBlock:
+        """Return `users` as they are now, which may differ from what the model learned."""
+        rows = model.member_rows.rows_of(hash_ids(users))
+        clicked = replace(model.clicked.take(rows), width=len(model.ads.ids))
+        with self._database.reading() as connection:
+            members = load_members(connection, self._settings(), users)
+            traits_changed = latest_stamp(connection, "members", "readings", "posts") > model.stamp
+            if latest_stamp(connection, "clicks", "erased") > model.stamp:
+                clicked = _current_clicks(connection, model, users)
+        block = model.people.take(np.where([members.has_profile(user) for user in users], rows, -1))
+        if traits_changed:
+            traits = member_traits(members, self._cache)
+            updated = model.scorers.described([traits.get(user, MemberTraits()) for user in users])
+            block = replace(block, rows=block.rows | updated)
+        return block, clicked
 
 
-def _ranked(
-    model: ClickModel, asked: list[tuple[MemberRows, SparseMatrix]], request: RecommendOptions
-) -> list[Ranked]:
-    nobody = np.empty(0, np.int64)  # so that a cluster is sent only the members in hand
+def current_recommender(storage: SiteStorage, previous: Recommender | None) -> Recommender:
+    """Return a recommender for the site's current model: the `previous` one, if it has that model.
+
+    Raises:
+        InputError: There is no site, or it has no model.
+        ModelError: The model is damaged.
+    """
+    database = storage.database
+    folder = current_model(storage.folder)
+    if previous and previous.folder == folder:
+        return previous
+    model = load_model(folder)
+    return Recommender(model, database, lambda: storage.settings, storage.cache, folder)
+
+
+def _rank(model: ClickModel, blocks: list[MemberBlock], request: RecommendOptions) -> list[Ranked]:
+    nobody = np.empty(0, np.int64)  # so that a cluster is sent only the members in the blocks
     lean = replace(model, people=model.people.take(nobody), clicked=model.clicked.take(nobody))
 
-    def block(part: slice) -> Ranked:
-        people, seen = asked[part.start]
-        return rank_ads(lean, people, seen, lean.ads.active, request)
+    def rank_block(part: slice) -> Ranked:
+        members, clicked = blocks[part.start]
+        return rank_ads(lean, members, clicked, lean.ads.active, request)
 
-    return map_blocks(block, len(asked), 1, remote=True)
-
-
-def _ids_of(users: str | int | Iterable[str | int]) -> list[str]:
-    several = users if isinstance(users, Iterable) and not isinstance(users, str) else [users]
-    return [str(user).strip() for user in several]
+    return map_blocks(rank_block, len(blocks), 1, remote=True)
 
 
-def aligned(model: ClickModel, database: Database, cache: IndexCache) -> ClickModel:
-    """With the ads that are active now, among them those that the model never saw."""
-    with database.reading() as connection:
-        changed = (
-            connection.execute(ads.select().where(ads.c.changed > model.stamp)).mappings().all()
-        )
-    if not changed:
-        return model
-    rows = model.ads.row_of
-    if new := [
-        Ad.of(row) for row in changed if row["id"] not in rows and row["status"] == "active"
-    ]:
-        vectors = embed_texts([ad.gist for ad in new], cache)
-        model = model.with_ads([ad.id for ad in new], [ad.title for ad in new], vectors)
-    active = model.ads.active & (np.diff(model.ads.titles.starts) > 0)  # unlisted ads have no title
-    titles = list(model.ads.titles)
-    for row in changed:
-        if (place := rows.get(row["id"])) is not None:
-            active[place], titles[place] = row["status"] == "active", row["title"]
-    return replace(model, ads=replace(model.ads, active=active, titles=Strings.of(titles)))
-
-
-def all_members(model: ClickModel, database: Database) -> list[str]:
-    found = set(model.members)
-    with database.reading() as connection:
-        for column in (members.c.id, posts.c.author, clicks.c.user, visits.c.user):
-            if latest_stamp(connection, column.table.name) > model.stamp:
-                found.update(
-                    connection.scalars(sa.select(column).distinct().where(column.is_not(None)))
-                )
-        return sorted(filter(load_members(connection, Settings(), ()).is_present, found))
-
-
-def viewers(
-    model: ClickModel,
-    users: Sequence[str],
-    database: Database,
-    settings: Settings,
-    cache: IndexCache,
-) -> tuple[MemberRows, SparseMatrix]:
-    """The members as they are now, and the ads they have clicked.
-
-    An opt-out, a new member's details and a new click all count at once, without training.
-    """
-    rows = model.member_rows.rows_of(hash_ids(users))
-    seen = replace(model.clicked.take(rows), width=len(model.ads.ids))
-    with database.reading() as connection:
-        known = load_members(connection, settings, users)
-        described_since = latest_stamp(connection, "members", "readings", "posts") > model.stamp
-        if latest_stamp(connection, "clicks", "erased") > model.stamp:
-            seen = _clicked_now(connection, model, users)
-    people = model.people.take(np.where([known.has_profile(user) for user in users], rows, -1))
-    if described_since:
-        now = member_traits(known, cache)
-        people = replace(
-            people,
-            rows=people.rows | model.scorers.described([now.get(u, MemberTraits()) for u in users]),
-        )
-    return people, seen
-
-
-def _clicked_now(
-    connection: sa.Connection, model: ClickModel, users: Sequence[str]
+def _current_clicks(
+    connection: Connection, model: ClickModel, users: Sequence[str]
 ) -> SparseMatrix:
-    by_user: dict[str, list[int]] = {}
-    for user, ad in connection.execute(
-        sa.select(clicks.c.user, clicks.c.ad).where(clicks.c.user.in_(users))
-    ):
-        if ad in model.ads.row_of:
-            by_user.setdefault(user, []).append(model.ads.row_of[ad])
-    pairs = np.array(
-        [(i, ad) for i, user in enumerate(users) for ad in by_user.get(user, ())], np.int64
-    ).reshape(-1, 2)
-    return SparseMatrix.of_entries(
-        pairs[:, 0], pairs[:, 1], np.ones(len(pairs)), (len(users), len(model.ads.ids))
-    )
+    ads = clicked_ads(connection, users)
+    row_of = model.ads.row_of
+    pairs = [(i, row_of[ad]) for i, user in enumerate(users) for ad in ads[user] if ad in row_of]
+    rows, columns = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
+    shape = len(users), len(model.ads.ids)
+    return SparseMatrix.of_entries(rows, columns, np.ones(len(pairs)), shape)

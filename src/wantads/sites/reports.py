@@ -1,4 +1,4 @@
-"""Reports from the ledger's sums, and campaigns at risk."""
+"""Reports from the ledger's sums, and the campaigns that are at risk of under-delivering."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,54 +6,62 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-import sqlalchemy as sa
-
 from wantads.auction import pacing
 from wantads.auction.campaigns import HOUSE, Campaign, Delivery
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
-from wantads.core.times import DAY, Day, day_at, day_named, now
+from wantads.core.times import DAY, day_at, day_named, now
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import ledger_entries, site_schema
-from wantads.store.bulk_statements import integer_sum
-from wantads.store.ledger_schema import COUNTERS, campaign_days, tallies, totals
-from wantads.store.rule_queries import campaigns_of
-from wantads.store.site_schema import ads
+from wantads.store.ledger_entries import deliveries
+from wantads.store.ledger_sums import Days, sum_totals, tallies_by_name
+from wantads.store.rule_queries import active_campaigns_have_ads, campaigns_of
 
 if TYPE_CHECKING:
     import polars as pl
 
 GROUPINGS = ("campaign", "advertiser", "ad", "day", "post", "author")
+_COUNTS = ("decisions", "views", "clicks", "invalid")
 DayLike = date | str | None
-Days = tuple[Day | None, Day | None]
-# The status is no bare column, or SQLite would search by it and not by the campaign.
-_SERVABLE = sa.exists().where(
-    ads.c.campaign == site_schema.campaigns.c.id,
-    ads.c.status.concat("") == "active",
-    ads.c.url.is_not(None),
-)
-_HAS_ADS = sa.select(site_schema.campaigns.c.id, _SERVABLE).where(
-    site_schema.campaigns.c.status == "active"
-)
 
 
 @dataclass(frozen=True)
 class ReportRow:
-    group: dict[str, str | None]  # None for no campaign, post or author
-    decisions: int  # times that an ad was chosen
+    """One group of a report.
+
+    Attributes:
+        group: The group's value for each grouping. It is None for no campaign, post or author.
+        decisions: How often an ad was chosen.
+        views: Valid views.
+        clicks: Valid clicks.
+        invalid: Views and clicks that did not count.
+        click_rate: Clicks per view, or None without views.
+        spend: What was charged, as a decimal amount.
+        more: By author, their "share" of the spend and what they "earned". By campaign alone,
+            why it is "at_risk".
+
+    Example:
+        >>> [(row.group["day"], row.clicks) for row in site.report("day")]
+        [('2026-03-31', 12)]
+    """
+
+    group: dict[str, str | None]
+    decisions: int
     views: int
     clicks: int
     invalid: int
     click_rate: float | None
     spend: str
-    more: dict[str, Any]  # an author's share and earnings, or a campaign's risk
+    more: dict[str, Any]
 
     def to_dict(self) -> dict[str, Any]:
-        own = {name: value for name, value in vars(self).items() if name not in ("group", "more")}
-        return self.group | own | self.more
+        """Return the row as one flat dict, with `group` first and `more` last."""
+        sums = {name: value for name, value in vars(self).items() if name not in ("group", "more")}
+        return self.group | sums | self.more
 
 
-def days_of(first: DayLike, last: DayLike, zone: str) -> Days:
+def parse_days(storage: SiteStorage, first: DayLike, last: DayLike) -> Days:
+    """Return the days `first` and `last` in the site's zone. Raises `InputError` if invalid."""
+    zone = storage.settings.time_zone
     start, end = (day_named(day, zone) if day else None for day in (first, last))
     if start and end and start > end:
         raise InputError(f"The first day, {start.name}, is after the last, {end.name}.")
@@ -61,122 +69,138 @@ def days_of(first: DayLike, last: DayLike, zone: str) -> Days:
 
 
 def groupings_of(by: str | Iterable[str]) -> list[str]:
-    typed = ",".join([by] if isinstance(by, str) else by).lower().replace(",", " ").split()
-    if unknown := [name for name in typed if name not in GROUPINGS]:
-        raise InputError(
-            f"A report can't be by {unknown[0]!r}. Choose from: {', '.join(GROUPINGS)}."
-        )
-    return list(dict.fromkeys(typed))
+    """Return the groupings that `by` names, as in "day, ad". Raises `InputError` for others."""
+    names = ",".join([by] if isinstance(by, str) else by).lower().replace(",", " ").split()
+    for name in names:
+        if name not in GROUPINGS:
+            raise InputError(f"A report can't be by {name!r}. Choose from: {', '.join(GROUPINGS)}.")
+    return list(dict.fromkeys(names))
 
 
 def report(
-    storage: SiteStorage, by: Sequence[str], days: Days, advertiser: str | None = None
+    storage: SiteStorage, by: list[str], days: Days, advertiser: str | None = None
 ) -> list[ReportRow]:
+    """Return the sums of `days`, grouped `by` some of `GROUPINGS`, for one `advertiser` or all.
+
+    A campaign counts for the advertiser that it has now.
+
+    Raises:
+        InputError: No campaign has that advertiser.
+    """
     with storage.database.reading() as connection:
         campaigns = campaigns_of(connection)
     if advertiser is not None:
         campaigns = {
-            k: c for k, c in campaigns.items() if c.advertiser.casefold() == advertiser.casefold()
+            key: campaign
+            for key, campaign in campaigns.items()
+            if campaign.advertiser.casefold() == advertiser.casefold()
         }
         if not campaigns:
             raise InputError(f"No campaign has the advertiser {advertiser!r}.")
-    sums = _sums(storage, by, days, campaigns, only_these=advertiser is not None)
-    risks = {}
-    if list(by) == ["campaign"]:
-        risks = campaigns_at_risk(storage, campaigns)
-        sums = {(k,): Counter() for k, c in campaigns.items() if c.status != "retired"} | sums
-    everyones, rows = sum(each["spend"] for each in sums.values()), []
-    for key, found in sorted(sums.items()):
-        group, spend = dict(zip(by, (part or None for part in key), strict=True)), found["spend"]
-        more: dict[str, Any] = {"at_risk": risks.get(key[0])} if list(by) == ["campaign"] else {}
+    groups = _sum_groups(storage, by, days, campaigns, only_these=advertiser is not None)
+    risks = campaigns_at_risk(storage, campaigns) if by == ["campaign"] else None
+    total_spend = sum(sums["spend"] for sums in groups.values())
+    author_share = storage.settings.author_share
+    rows = []
+    for key, sums in sorted(groups.items()):
+        group = {name: value or None for name, value in zip(by, key, strict=True)}
+        spend = sums["spend"]
+        more: dict[str, Any] = {} if risks is None else {"at_risk": risks.get(key[0])}
         if "author" in by:
-            more["share"] = round(spend / everyones, 6) if everyones else None
-            if paid_out := storage.settings.author_share:
-                more["earned"] = format_money(int(spend * paid_out) if group["author"] else 0)
-        rate = round(found["clicks"] / found["views"], 6) if found["views"] else None
-        decisions, views, clicks, invalid = (found[name] for name in COUNTERS.split()[:4])
+            more["share"] = _ratio(spend, total_spend)
+            if author_share:
+                more["earned"] = format_money(int(spend * author_share) if group["author"] else 0)
+        counts = {name: sums[name] for name in _COUNTS}
+        rate = _ratio(sums["clicks"], sums["views"])
         rows.append(
-            ReportRow(group, decisions, views, clicks, invalid, rate, format_money(spend), more)
+            ReportRow(group, **counts, click_rate=rate, spend=format_money(spend), more=more)
         )
     return rows
 
 
 def report_frame(rows: Sequence[ReportRow], by: Sequence[str]) -> "pl.DataFrame":
+    """Return `rows` as a frame. Without rows it still has the columns of a report `by` these."""
     import polars as pl
 
     if not rows:
-        return pl.DataFrame(schema=[*by, *COUNTERS.split()[:4], "click_rate", "spend"])
+        return pl.DataFrame(schema=[*by, *_COUNTS, "click_rate", "spend"])
     return pl.DataFrame([row.to_dict() for row in rows], infer_schema_length=None)
 
 
-def _sums(
+def daily_tallies(storage: SiteStorage, days: Days) -> dict[str, dict[str, int]]:
+    """Return the "requests", "slots", "filled" and each "invalid REASON" of `days`, by day."""
+    with storage.ledger.reading() as connection:
+        return tallies_by_name(connection, days)
+
+
+def invalid_by_reason(tallies: Mapping[str, Mapping[str, int]]) -> dict[str, int]:
+    """Return the number of invalid events in daily `tallies` by reason, the commonest first."""
+    counts: Counter[str] = Counter()
+    for name, by_day in tallies.items():
+        if name.startswith("invalid "):
+            counts[name.removeprefix("invalid ")] = sum(by_day.values())
+    return {reason: count for reason, count in counts.most_common() if count}
+
+
+def campaigns_at_risk(storage: SiteStorage, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
+    """Return, by id, why some of these `campaigns` will deliver less than was sold."""
+    moment = now()
+    zone = storage.settings.time_zone
+    with storage.database.reading() as connection:
+        has_ads = active_campaigns_have_ads(connection)
+    active = [campaign for key, campaign in campaigns.items() if key in has_ads]
+    shares = {
+        campaign.id: campaign.share
+        for campaign in active
+        if campaign.share and campaign.start <= moment < (campaign.end or 2**62)
+    }
+    views: dict[str, Counter[str]] = defaultdict(Counter)  # of the last week, by day and campaign
+    with storage.ledger.reading() as connection:
+        delivered = deliveries(connection, day_at(moment, zone).name)
+        if shares:
+            week = day_at(moment - 6 * DAY, zone), None
+            for group, sums in sum_totals(connection, ["day", "campaign"], week):
+                views[group["day"]][group["campaign"]] = sums["views"]
+    sold = sum(shares.values())
+    risks = {}
+    for campaign in active:
+        key = campaign.id
+        recent = _views_after_first_day(views, key) if key in shares else (0, 0)
+        if risk := pacing.risk(
+            campaign, delivered.get(key, Delivery()), moment, has_ads[key], recent
+        ):
+            risks[key] = risk
+        elif key in shares and sold > 1.0001:
+            risks[key] = f"The shares that were sold add up to {sold:.0%}."
+    return risks
+
+
+def _views_after_first_day(views: Mapping[str, Counter[str]], campaign: str) -> tuple[int, int]:
+    """Return the campaign's views and the site's. Its first day may be partial, so is left out."""
+    first_day = min((day for day in views if campaign in views[day]), default="")
+    later = [counts for day, counts in views.items() if day > first_day]
+    return sum(counts[campaign] for counts in later), sum(counts.total() for counts in later)
+
+
+def _sum_groups(
     storage: SiteStorage,
-    by: Sequence[str],
+    by: list[str],
     days: Days,
     campaigns: Mapping[str, Campaign],
     only_these: bool,
 ) -> dict[tuple[str, ...], Counter[str]]:
-    """The advertiser is the campaign's, as it is now."""
-    stored = list(dict.fromkeys("campaign" if name == "advertiser" else name for name in by))
-    table = campaign_days if set(stored) <= {"day", "campaign"} else totals
-    keys, counters = [table.c[name] for name in stored], COUNTERS.split()
-    query = sa.select(*keys, *(integer_sum(table.c[name]).label(name) for name in counters))
-    query = query.where(*_within(table, days)).group_by(*keys)
-    if only_these:
-        query = query.where(table.c.campaign.in_(list(campaigns)))
-    sums: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    groups: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    if by == ["campaign"]:  # a campaign that has delivered nothing must show too
+        groups.update(
+            {(key,): Counter() for key in campaigns if campaigns[key].status != "retired"}
+        )
+    columns = list(dict.fromkeys("campaign" if name == "advertiser" else name for name in by))
     with storage.ledger.reading() as connection:
-        for row in connection.execute(query).mappings():
-            advertiser = campaigns.get(row.get("campaign", ""), HOUSE).advertiser
-            key = tuple(row.get(name, advertiser) for name in by)
-            sums[key].update({name: row[name] for name in counters})
-    return sums
+        for group, sums in sum_totals(connection, columns, days, campaigns if only_these else None):
+            group["advertiser"] = campaigns.get(group.get("campaign", ""), HOUSE).advertiser
+            groups[tuple(group[name] for name in by)].update(sums)
+    return groups
 
 
-def _within(table: sa.Table, days: Days) -> list[sa.ColumnElement[bool]]:
-    first, last = days
-    later = [table.c.day >= first.name] if first else []
-    return [*later, table.c.day <= last.name] if last else later
-
-
-def daily_tallies(storage: SiteStorage, days: Days) -> dict[str, dict[str, int]]:
-    """By name and day: "requests", "slots", "filled", and "invalid" with each reason."""
-    found: dict[str, dict[str, int]] = defaultdict(dict)
-    with storage.ledger.reading() as connection:
-        for day, name, count in connection.execute(tallies.select().where(*_within(tallies, days))):
-            found[name][day] = count
-    return found
-
-
-def invalid_by_reason(counted: Mapping[str, Mapping[str, int]]) -> dict[str, int]:
-    named = {
-        name: sum(days.values()) for name, days in counted.items() if name.startswith("invalid")
-    }
-    return {name.partition(" ")[2]: n for name, n in Counter(named).most_common() if n}
-
-
-def campaigns_at_risk(storage: SiteStorage, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
-    moment, zone = now(), storage.settings.time_zone
-    with storage.database.reading() as connection:
-        has_ads = {key: found for key, found in connection.execute(_HAS_ADS) if key in campaigns}
-    with storage.ledger.reading() as connection:
-        delivered = ledger_entries.deliveries(connection, day_at(moment, zone).name)
-        week = _within(campaign_days, (day_at(moment - 6 * DAY, zone), None))
-        shared = any(campaign.share for campaign in campaigns.values())
-        recent = connection.execute(campaign_days.select().where(*week)).all() if shared else []
-    running = [
-        c for c in campaigns.values() if c.id in has_ads and c.start <= moment < (c.end or 2**62)
-    ]
-    sold = sum(c.share or 0 for c in running)
-    risks: dict[str, str] = {}
-    for key, count in has_ads.items():
-        campaign, views = campaigns[key], (0, 0)
-        if campaign.share:
-            began = min((row.day for row in recent if row.campaign == key), default="")
-            days = [row for row in recent if row.day > began and campaign in running]
-            views = sum(r.views for r in days if r.campaign == key), sum(r.views for r in days)
-        risk = pacing.risk(campaign, delivered.get(key, Delivery()), moment, count, views)
-        if not risk and campaign.share and campaign in running and sold > 1.0001:
-            risk = f"The shares that were sold add up to {sold:.0%}."
-        risks |= {key: risk} if risk else {}
-    return risks
+def _ratio(part: int, whole: int) -> float | None:
+    return round(part / whole, 6) if whole else None

@@ -1,82 +1,101 @@
 """What a site holds, and what to do next."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import sqlalchemy as sa
-
+from wantads.core.remedies import Message, Remedy
 from wantads.core.settings import SETTINGS_FILE
 from wantads.reading.sentence_network import READER_VERSION
-from wantads.store import post_readings, site_schema, table_queries
-from wantads.store.database import latest_stamp
+from wantads.sites.site_storage import SiteStorage
+from wantads.store import dangling_references, model_folders, post_readings
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Connection
+from wantads.store.table_queries import count_where
+
+_TRAINED_ON = ("ads", "posts", "members", "clicks", "visits")
 
 
 @dataclass(frozen=True)
 class Status:
-    rows: dict[str, int]  # by table, without what is retired
+    """What a site holds, and what to do next.
+
+    Attributes:
+        rows: The number of rows by table, without retired ones.
+        paused_ads: How many ads are paused.
+        ads_without_url: How many active ads can't be served because they have no url.
+        unread_posts: How many posts are stored but not read yet.
+        sensitive_posts: How many English posts count as sensitive.
+        posts_in_other_languages: How many posts are held back for their language, by its code.
+        dangling: How many rows refer to something that the site doesn't have, by kind.
+        model: "none", "current", or "behind" if the data changed after the training.
+        next_steps: Advice, in the order in which to follow it.
+
+    Example:
+        >>> site.status().next_steps
+        ['The site has no posts. Add posts with site.import_("posts", FILE).']
+    """
+
+    rows: dict[str, int]
     paused_ads: int
     ads_without_url: int
     unread_posts: int
     sensitive_posts: int
-    posts_in_other_languages: dict[str, int]  # those that the settings don't allow
+    posts_in_other_languages: dict[str, int]
     dangling: dict[str, int]
-    model: str  # "none", "current", or "behind" the data
-    next_steps: list[str]
+    model: str
+    next_steps: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the fields for JSON."""
         return asdict(self)
 
 
-def status_of(
-    connection: sa.Connection, languages: frozenset[str], trained_at: int | None
-) -> Status:
-    rows = {}
-    for name in ("ads", "posts", "members", "clicks", "visits", "campaigns"):
-        table = site_schema.metadata.tables[name]
-        current = [table.c.status != "retired"] if "status" in table.c else []
-        rows[name] = table_queries.count_rows(connection, table, *current)
-    ads, held_back = site_schema.ads, post_readings.count_held_back(connection, languages)
-    status = Status(
-        rows=rows,
-        paused_ads=table_queries.count_rows(connection, ads, ads.c.status == "paused"),
-        ads_without_url=table_queries.count_rows(
-            connection, ads, ads.c.status == "active", ads.c.url.is_(None)
-        ),
-        unread_posts=post_readings.count_due(connection, READER_VERSION),
-        sensitive_posts=held_back.pop("en", 0),
-        posts_in_other_languages=held_back,
-        dangling=table_queries.dangling(connection),
-        model=model_state(connection, trained_at),
-        next_steps=[],
-    )
-    status.next_steps.extend(_next_steps(status, table_queries.unknown_campaigns(connection)))
+def site_status(storage: SiteStorage) -> Status:
+    """Return the status of the site in `storage`. Raises `InputError` if there is no site."""
+    with storage.database.reading() as connection:
+        rows = {name: count_where(connection, name) for name in (*_TRAINED_ON, "campaigns")}
+        for name in ("ads", "posts", "campaigns"):
+            rows[name] -= count_where(connection, name, status="retired")
+        held_back = post_readings.count_held_back(connection, storage.languages())
+        status = Status(
+            rows=rows,
+            paused_ads=count_where(connection, "ads", status="paused"),
+            ads_without_url=count_where(connection, "ads", status="active", url=None),
+            unread_posts=post_readings.count_due(connection, READER_VERSION),
+            sensitive_posts=held_back.pop("en", 0),
+            posts_in_other_languages=held_back,
+            dangling=dangling_references.count_dangling(connection),
+            model=model_state(connection, model_folders.trained_at(storage.folder)),
+        )
+        status.next_steps.extend(_next_steps(connection, status))
     return status
 
 
-def model_state(connection: sa.Connection, trained_at: int | None) -> str:
+def model_state(connection: Connection, trained_at: int | None) -> str:
+    """Return "none", "current" or "behind" for a model that knows the changes to `trained_at`."""
     if trained_at is None:
         return "none"
-    changed = latest_stamp(connection, "ads", "posts", "members", "clicks", "visits")
-    return "behind" if changed > trained_at else "current"
+    return "behind" if latest_stamp(connection, *_TRAINED_ON) > trained_at else "current"
 
 
-def _next_steps(status: Status, orphans: list[table_queries.Unknown]) -> Iterator[str]:
+def _next_steps(connection: Connection, status: Status) -> Iterator[Message]:
     for table in ("ads", "posts"):
         if not status.rows[table]:
-            yield f"Add {table}: wantads import {table} FILE"
+            yield Message(f"The site has no {table}.", Remedy.IMPORT_TABLE, table=table)
     if status.unread_posts:
-        yield "Read the remaining posts: wantads train"
+        yield Message("Some posts are not read yet.", Remedy.TRAIN)
     elif status.model != "current" and (status.rows["ads"] or status.rows["clicks"]):
-        yield "Learn from what was imported: wantads train"
+        yield Message("No model has learned from the latest data.", Remedy.TRAIN)
     if status.model != "none":
-        yield "See the ads for a member: wantads recommend --user ID"
-    if others := status.posts_in_other_languages:
-        yield f"For ads on posts in {', '.join(others)}, list those languages in {SETTINGS_FILE}."
-    if status.rows["ads"] and any("unknown ad" in found for found in status.dangling):
-        yield "Add the missing ads: wantads import ads FILE"
-    if orphans:
-        yield f"Add the campaign {' and '.join(map(str, orphans))}: wantads import campaigns FILE"
+        yield Message("", Remedy.TRY_RECOMMEND)
+    if languages := ", ".join(status.posts_in_other_languages):
+        yield Message(f"For ads on posts in {languages}, list those languages in {SETTINGS_FILE}.")
+    if status.rows["ads"] and dangling_references.CLICKS_ON_UNKNOWN_AD in status.dangling:
+        yield Message("Some clicks are on unknown ads.", Remedy.IMPORT_TABLE, table="ads")
+    if unknown := dangling_references.unknown_campaigns(connection):
+        cause = f"Some ads name the unknown campaign {' and '.join(map(str, unknown))}."
+        yield Message(cause, Remedy.IMPORT_TABLE, table="campaigns")
     if status.rows["ads"] and status.rows["posts"]:
-        yield "See the ads for a post: wantads match --post ID"
-        yield "Serve ads, and the console: wantads password, then wantads serve"
+        yield Message("", Remedy.TRY_MATCH)
+        yield Message("", Remedy.SERVE)

@@ -1,4 +1,4 @@
-"""Trains a site's click model, and keeps models as versioned folders behind a pointer."""
+"""Trains a site's click model, saves it as the current one, and loads it."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,6 +7,8 @@ from filelock import FileLock, Timeout
 
 from wantads.core import saved_arrays
 from wantads.core.errors import InputError, WantadsError
+from wantads.core.parallel import cluster
+from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
 from wantads.reading.sentence_network import READER_VERSION
 from wantads.recommending import serving_model
@@ -15,108 +17,124 @@ from wantads.recommending.serving_model import ServingModel
 from wantads.recommending.training_options import TrainOptions
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import model_folders, post_readings
-from wantads.store.database import Database, latest_stamp
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Database
 from wantads.store.index_cache import IndexCache
 
-_SERVING = "serving"
-_REMEDY = "Make a new one with: wantads train"
+_SERVING = "serving"  # the folder, inside a model's, with the part that a server loads
+_ADVICE = "Train again to make a new one."
 
 
-def train_site(storage: SiteStorage, options: TrainOptions) -> Training:
-    """One at a time, so that a slower, earlier training can't replace a later one."""
+def train_site(
+    storage: SiteStorage, options: TrainOptions | None = None, scheduler: str | None = None
+) -> Training:
+    """Read the remaining posts, fit a model, make it the current one, and return its summary.
+
+    Trainings run one at a time, so that a slower, earlier one can't replace a later one.
+
+    Args:
+        storage: The site.
+        options: How to train, by default as in the last training.
+        scheduler: The address of a Dask scheduler to spread the work over.
+
+    Raises:
+        InputError: There is no site, or it has no ads and no clicks.
+        WantadsError: The model can't be saved.
+    """
+    if options is None:
+        last = load_serving_model(model_folders.current_model(storage.folder))
+        options = TrainOptions(**last.options) if last else TrainOptions()
     storage.require()
-    with _lock(storage):
+    with cluster(scheduler), _training_lock(storage):
         return _train(storage, options)
 
 
 def is_training(storage: SiteStorage) -> bool:
+    """Return whether any process is training the site in `storage`."""
     try:
-        with _lock(storage).acquire(blocking=False):
+        with _training_lock(storage).acquire(blocking=False):
             return False
     except Timeout:
         return True
 
 
-def _lock(storage: SiteStorage) -> FileLock:
-    return FileLock(storage.folder / f"{model_folders.FOLDER}.lock")
-
-
-def _train(storage: SiteStorage, options: TrainOptions) -> Training:
-    from wantads.recommending.click_probability import fit_click_probability
-    from wantads.sites.post_shortlists import prepare_posts
-    from wantads.sites.served_events import shown_ads
-
-    with storage.database.reading() as connection:
-        unread = post_readings.count_due(connection, READER_VERSION)
-    prepare_posts(storage)
-    model = trained_model(
-        storage.database, storage.ledger, storage.settings, storage.cache, options
-    )
-    shown = shown_ads(storage.ledger)
-    served = {"served_views": int(shown.views.sum()), "served_clicks": int(shown.clicks.sum())}
-    model = replace(model, training=replace(model.training, posts_read=unread, **served))  # type: ignore[arg-type]
-    asked = asdict(replace(options, scores=options.learned_scores))
-    _save(
-        model,
-        ServingModel.of(model, fit_click_probability(shown, storage.settings.click_prior), asked),
-        storage,
-    )
-    return model.training
-
-
-def trained_model(
+def fit_model(
     database: Database,
     ledger: Database | None,
     settings: Settings,
     cache: IndexCache,
     options: TrainOptions,
 ) -> ClickModel:
+    """Read the unread posts, and fit a model with `options` on `database` and the `ledger`."""
     from wantads.recommending.click_training import model_of, train_on
     from wantads.sites.post_reading import read_due_posts
     from wantads.sites.training_data import site_log
 
     posts_read, _ = read_due_posts(database, cache.encoder)
     with database.reading() as connection:
-        found = site_log(connection, ledger, settings, cache)
-    ids, titles = [ad.id for ad in found.ads], [ad.title for ad in found.ads]
-    trained = train_on(found.log, options)
-    model = model_of(trained, found.members, ids, titles, found.active, found.clicked, found.stamp)
+        data = site_log(connection, ledger, settings, cache)
+    ids = [ad.id for ad in data.ads]
+    titles = [ad.title for ad in data.ads]
+    trained = train_on(data.log, options)
+    model = model_of(trained, data.members, ids, titles, data.active, data.clicked, data.stamp)
     training = replace(model.training, posts_read=posts_read)
-    return replace(model, training=training).with_stand_ins(found.new)
+    return replace(model, training=training).with_stand_ins(data.new)
 
 
-def _save(model: ClickModel, serving: ServingModel, storage: SiteStorage) -> None:
+def load_model(folder: Path | None) -> ClickModel:
+    """Load the model in `folder`. Raises `InputError` for None, or `ModelError` if damaged."""
+    if folder is None:
+        raise InputError("The site has no model yet.", Remedy.TRAIN)
+    return saved_arrays.load(ClickModel, folder, VERSION, _ADVICE)
+
+
+def has_serving_model(folder: Path | None) -> bool:
+    """Return whether the model in `folder` has a part for serving. One from 0.1 has none."""
+    return folder is not None and (folder / _SERVING).exists()
+
+
+def load_serving_model(folder: Path | None) -> ServingModel | None:
+    """Load the serving part of the model in `folder`, if any. Raises `ModelError` if damaged."""
+    if folder is None or not has_serving_model(folder):
+        return None
+    return saved_arrays.load(ServingModel, folder / _SERVING, serving_model.VERSION, _ADVICE)
+
+
+def _training_lock(storage: SiteStorage) -> FileLock:
+    return FileLock(storage.folder / f"{model_folders.FOLDER}.lock")
+
+
+def _train(storage: SiteStorage, options: TrainOptions) -> Training:
+    from wantads.recommending.click_probability import fit_click_probability
+    from wantads.sites.post_shortlists import prepare_posts
+    from wantads.sites.served_events import served_views
+
+    with storage.database.reading() as connection:
+        unread = post_readings.count_due(connection, READER_VERSION)
+    prepare_posts(storage)
+    model = fit_model(storage.database, storage.ledger, storage.settings, storage.cache, options)
+    served = served_views(storage.ledger)
+    training = replace(
+        model.training,
+        posts_read=unread,
+        served_views=int(served.views.sum()),
+        served_clicks=int(served.clicks.sum()),
+    )
+    model = replace(model, training=training)
+    click_probability = fit_click_probability(served, storage.settings.click_prior)
+    plain_options = asdict(replace(options, scores=options.learned_scores))
+    _save(storage, model, ServingModel.of(model, click_probability, plain_options))
+    return training
+
+
+def _save(storage: SiteStorage, model: ClickModel, serving: ServingModel) -> None:
     with storage.database.reading() as connection:
         erased = latest_stamp(connection, "erased")
     try:
         folder = model_folders.new_model_folder(storage.folder, model.stamp)
         saved_arrays.save(model, folder, VERSION)
         saved_arrays.save(serving, folder / _SERVING, serving_model.VERSION)
-        model_folders.point_to(folder, erased)
+        model_folders.make_current(folder, erased)
     except OSError as error:
-        raise WantadsError(
-            f"The model can't be saved in {storage.folder}: {error.strerror}. "
-            "The earlier one stays."
-        ) from error
-
-
-def load_model(folder: Path | None) -> ClickModel:
-    if folder is None:
-        raise InputError("The site has no model yet. Make one with: wantads train")
-    return saved_arrays.load(ClickModel, folder, VERSION, _REMEDY)
-
-
-def has_serving_model(folder: Path | None) -> bool:
-    """A model from 0.1 has no such part."""
-    return folder is not None and (folder / _SERVING).exists()
-
-
-def load_serving_model(folder: Path | None) -> ServingModel | None:
-    if folder is None or not has_serving_model(folder):
-        return None
-    return saved_arrays.load(ServingModel, folder / _SERVING, serving_model.VERSION, _REMEDY)
-
-
-def last_options(storage: SiteStorage) -> TrainOptions:
-    model = load_serving_model(model_folders.current_model(storage.folder))
-    return TrainOptions(**model.options) if model else TrainOptions()
+        cause = f"The model can't be saved in {storage.folder}: {error.strerror}."
+        raise WantadsError(f"{cause} The earlier one stays.") from error

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-import sqlalchemy as sa
 
 from wantads.core.arrays import Mask, Rows
 from wantads.core.errors import InputError
+from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
 from wantads.core.times import UNDATED
 from wantads.matching.index.ad_columns import Ad
@@ -15,98 +15,101 @@ from wantads.recommending.click_log import ClickLog, Events
 from wantads.recommending.sparse_matrix import SparseMatrix
 from wantads.sites.member_features import embed_texts, member_traits
 from wantads.sites.member_profiles import load_members
-from wantads.sites.served_events import events_frame
-from wantads.store import site_schema
-from wantads.store.database import Database, latest_stamp
+from wantads.sites.served_events import all_events
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Connection, Database
 from wantads.store.index_cache import IndexCache
-from wantads.store.table_queries import query_frame, table_frame
+from wantads.store.member_queries import members_in
+from wantads.store.table_queries import table_frame
 
 
 @dataclass(frozen=True)
 class SiteLog:
+    """A site's data, arranged for training.
+
+    Attributes:
+        log: The events and texts that a model may learn from.
+        members: The id of the member in each row.
+        ads: The ad in each row: first the listed ones, then those that only clicks name.
+        active: Which ads may be recommended.
+        new: The rows of unclicked ads that arrived after the clicks did.
+        clicked: All clicks, even those that may not be learned from, as members by ads.
+        stamp: The latest change that the data includes.
+    """
+
     log: ClickLog
     members: list[str]
     ads: list[Ad]
     active: Mask
-    new: Rows  # unclicked ads that arrived after the clicks did
+    new: Rows
     clicked: SparseMatrix
     stamp: int
 
 
 def site_log(
-    connection: sa.Connection, ledger: Database | None, settings: Settings, cache: IndexCache
+    connection: Connection, ledger: Database | None, settings: Settings, cache: IndexCache
 ) -> SiteLog:
-    clicks = events_frame(connection, ledger, "clicks", settings)
+    """Gather the training data from the site's tables and its `ledger`, if it has one.
+
+    The log leaves out members who allow no profile, clicks on ads that may run on sensitive
+    pages, and visits to oneself.
+
+    Raises:
+        InputError: The site has no ads and no clicks.
+    """
     # On the click paper's site, an author's picks were the clicks (section II).
-    picked = table_frame(connection, "picks", ["author", "ad", "time"])
-    clicks = pl.concat([clicks, picked.rename({"author": "user"})])
-    visits = events_frame(connection, ledger, "visits", settings)
-    listed = query_frame(connection, site_schema.ads.select().order_by(site_schema.ads.c.id))
-    unlisted = sorted(set(clicks["ad"].unique()) - set(listed["id"]))
+    picks = table_frame(connection, "picks", ["author", "ad", "time"]).rename({"author": "user"})
+    click_rows = pl.concat([all_events(connection, ledger, "clicks", settings), picks])
+    visit_rows = all_events(connection, ledger, "visits", settings)
+    listed = table_frame(connection, "ads", [])
+    unlisted = sorted(set(click_rows["ad"].unique()) - set(listed["id"]))
     ads = [*map(Ad.of, listed.iter_rows(named=True)), *(Ad(key, "") for key in unlisted)]
     if not ads:
-        raise InputError(
-            "The site has no ads and no clicks. Add some with: wantads import ads FILE"
-        )
-    known = load_members(connection, settings)
-    authors = connection.scalars(
-        sa.select(site_schema.posts.c.author)
-        .distinct()
-        .where(site_schema.posts.c.author.is_not(None))
+        raise InputError("The site has no ads and no clicks.", Remedy.IMPORT_TABLE, table="ads")
+
+    members = load_members(connection, settings)
+    in_events = click_rows["user"], visit_rows["user"], visit_rows["visited"]
+    ids = sorted(
+        members_in(connection, "posts").union(members.listed, *map(pl.Series.unique, in_events))
     )
-    members = sorted(
-        {
-            *clicks["user"].unique(),
-            *visits["user"].unique(),
-            *visits["visited"].unique(),
-            *known.listed,
-            *authors,
-        }
-    )
-    ad_ids, row_of = [ad.id for ad in ads], {key: row for row, key in enumerate(members)}
-    click_events, visit_events = (
-        _events(clicks, "ad", members, ad_ids),
-        _events(visits, "visited", members, members),
-    )
-    willing = np.array([known.has_profile(key) for key in members], bool)
-    ordinary = np.array([not ad.sensitive_ok for ad in ads])
+    row_of = {member: row for row, member in enumerate(ids)}
+    clicks = _to_events(click_rows, "ad", ids, [ad.id for ad in ads])
+    visits = _to_events(visit_rows, "visited", ids, ids)
+    consents = np.array([members.has_profile(member) for member in ids], bool)
+    is_ordinary = np.array([not ad.sensitive_ok for ad in ads])
+    both_consent = consents[visits.members] & consents[visits.targets]
     log = ClickLog(
-        len(members),
+        len(ids),
         [ad.text for ad in ads],
         embed_texts([ad.gist for ad in ads], cache),
-        click_events.where(willing[click_events.members] & ordinary[click_events.targets]),
-        visit_events.where(
-            willing[visit_events.members]
-            & willing[visit_events.targets]
-            & (visit_events.members != visit_events.targets)
-            & (visit_events.counts > 0)
-        ),
-        lambda at: {row_of[key]: person for key, person in member_traits(known, cache, at).items()},
+        clicks.where(consents[clicks.members] & is_ordinary[clicks.targets]),
+        visits.where(both_consent & (visits.members != visits.targets) & (visits.counts > 0)),
+        lambda at: {
+            row_of[key]: traits for key, traits in member_traits(members, cache, at).items()
+        },
     )
-    clicked = SparseMatrix.of_entries(
-        *click_events[:2], click_events.counts, (len(members), len(ads))
-    )
+
+    shape = len(ids), len(ads)
+    clicked = SparseMatrix.of_entries(clicks.members, clicks.targets, clicks.counts, shape)
     # An ad that is clicked but not listed can be recommended only while no ad is listed.
-    active = np.concatenate(
-        [(listed["status"] == "active").to_numpy(), np.full(len(unlisted), listed.is_empty())]
-    )
+    active = np.append(listed["status"] == "active", np.full(len(unlisted), listed.is_empty()))
     added = listed["added"].to_numpy()
     arrived_later = added > max(latest_stamp(connection, "clicks"), added.min(initial=2**62))
-    new = np.flatnonzero(
-        arrived_later & (clicked.column_sums()[: len(added)] == 0) & bool(len(log.clicks.values))
-    )
-    return SiteLog(log, members, ads, active, new, clicked, latest_stamp(connection))
+    is_unclicked = clicked.column_sums()[: len(listed)] == 0
+    any_clicks = len(log.clicks.values) > 0
+    new = np.flatnonzero(arrived_later & is_unclicked & any_clicks)
+    return SiteLog(log, ids, ads, active, new, clicked, latest_stamp(connection))
 
 
-def rows_among(named: pl.Series, ids: list[str]) -> Rows:
-    return named.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+def rows_among(values: pl.Series, ids: list[str]) -> Rows:
+    """Return the position in `ids` of each of `values`, all of which must be there."""
+    return values.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
 
 
-def _events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
-    counts = frame["count"].to_numpy() if "count" in frame else np.ones(len(frame), np.float32)
+def _to_events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
     return Events(
-        rows_among(frame["user"], members),
-        rows_among(frame[target], targets),
-        frame["time"].fill_null(UNDATED).to_numpy(),
-        counts,
+        members=rows_among(frame["user"], members),
+        targets=rows_among(frame[target], targets),
+        times=frame["time"].fill_null(UNDATED).to_numpy(),
+        counts=frame["count"].to_numpy() if "count" in frame else np.ones(len(frame), np.float32),
     )

@@ -2,42 +2,40 @@
 
 from typing import Any
 
-import sqlalchemy as sa
-
-from wantads.auction.billing import Event
+from wantads.core.batches import in_batches
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
-from wantads.sites.reports import Days
-from wantads.sites.site_storage import SiteStorage
+from wantads.core.remedies import Remedy
 from wantads.store import ledger_entries
-from wantads.store.bulk_statements import in_batches
-from wantads.store.ledger_events import COUNTED, between
-from wantads.store.ledger_schema import events
+from wantads.store.database import Database
+from wantads.store.ledger_events import counted_numbers
+from wantads.store.ledger_sums import Days
 
 
-def void_events(
-    storage: SiteStorage, reason: str, days: Days, **filters: str | None
-) -> dict[str, Any]:
-    """Of the valid events that meet every filter."""
-    named = [_filter(name, value) for name, value in filters.items() if value is not None]
-    if not reason.strip() or not (named or any(days)):
+def void_events(ledger: Database, reason: str, days: Days, **filters: str | None) -> dict[str, Any]:
+    """Void the valid events of `days` that meet all `filters`. `Site.void` describes the rest."""
+    values: dict[str, Any] = {name: value for name, value in filters.items() if value is not None}
+    if "event" in values:
+        values["number"] = _parse_exported_id(values.pop("event"), "event")
+    if "visitor" in values:
+        values["visitor"] = _parse_exported_id(values["visitor"], "visitor")
+    if not reason.strip() or not (values or any(days)):
         raise InputError("Give a reason, and an event, visitor, campaign, ad or range of days.")
-    wanted = events.select().where(COUNTED, *named, *between(*days)).order_by(events.c.number)
-    with storage.ledger.reading() as connection:
-        numbers = connection.scalars(wanted.with_only_columns(events.c.number)).all()
-    voided = refunded = 0
-    for step in in_batches(numbers):
-        with storage.ledger.writing() as connection:
-            rows = connection.execute(wanted.where(events.c.number.in_(step)))
-            found = [Event(*row) for row in rows]
-            ledger_entries.void(connection, found, reason.strip())
-        voided, refunded = voided + len(found), refunded + sum(event.charge for event in found)
-    return {"voided": voided, "refunded": format_money(refunded)}
+    with ledger.reading() as connection:
+        numbers = counted_numbers(connection, days, **values)
+    charges = []
+    for batch in in_batches(numbers):
+        with ledger.writing() as connection:
+            voided = ledger_entries.void_events(connection, batch, reason.strip())
+        charges += [event.charge for event in voided]
+    return {"voided": len(charges), "refunded": format_money(sum(charges))}
 
 
-def _filter(name: str, value: str) -> sa.ColumnElement[bool]:
-    if name not in ("event", "visitor"):
-        return events.c[name] == value
-    if value[:1] != name[0] or not value[1:].isdecimal() or len(value) > 20 or int(value[1:]) >> 63:
-        raise InputError(f"{value!r} is no {name}. Take it from: wantads export events FILE")
-    return events.c["number" if name == "event" else name] == int(value[1:])
+def _parse_exported_id(text: str, kind: str) -> int:
+    """An export writes the first letter of the kind, and then a number of up to 63 bits."""
+    letter, digits = text[:1], text[1:]
+    if letter != kind[0] or not digits.isdecimal() or len(digits) > 19 or int(digits) >= 2**63:
+        raise InputError(
+            f"{text!r} is not the id of any {kind}.", Remedy.EXPORT_TABLE, table="events"
+        )
+    return int(digits)

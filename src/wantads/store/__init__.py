@@ -1,1 +1,1 @@
-"""A site's database: its schema, and the reads and writes that the product needs."""
+"""A site's databases: their schemas, their migrations and every query."""

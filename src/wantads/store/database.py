@@ -3,12 +3,12 @@
 SQLite and PostgreSQL behave alike here: a reader has a snapshot, and there is one writer at a time.
 """
 
+import fcntl
 import os
 import sqlite3
-import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,19 +16,24 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from wantads.core.errors import InputError, StoreError, WantadsError
-from wantads.core.times import now
 from wantads.store import ledger_schema, site_schema
+from wantads.store.change_stamps import latest_stamp as latest_stamp, record_change as record_change
+
+Connection = sa.Connection  # for annotations outside the store, which may not import SQLAlchemy
 
 
 class DatabaseLayout(NamedTuple):
-    """Each part has a writer of its own, so that a long import can't hold up billing."""
+    """Describes one of a site's two databases: its tables or its ledger.
+
+    Each has a writer of its own, so that a long import can't hold up billing.
+    """
 
     file_name: str
     metadata: sa.MetaData
     revision: str
     version_table: str
-    migrations: str
-    wait_seconds: int  # for another process's write
+    migrations_folder: str
+    wait_seconds: int  # how long to wait for another process's write
 
 
 SITE = DatabaseLayout(
@@ -37,86 +42,102 @@ SITE = DatabaseLayout(
 LEDGER = DatabaseLayout(
     "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20
 )
-_ONE_CONNECTION: dict[str, Any] = {"poolclass": sa.QueuePool, "pool_size": 1, "max_overflow": 0}
-_MANY_CONNECTIONS = _ONE_CONNECTION | {"pool_size": 4, "max_overflow": -1}
 MOVED = ".db.moved"  # the ending of a file whose data is now in PostgreSQL
-
-
-Connection = sa.Connection  # for annotations outside the store, which may not import SQLAlchemy
+_LOCK_TIMEOUTS = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY", "55P03")  # the last is PostgreSQL's code
+_PRAGMAS = """
+    PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 64000000; PRAGMA synchronous = FULL;
+    PRAGMA cache_size = -64000; PRAGMA secure_delete = ON;
+"""
 
 
 class Database:
-    def __init__(self, place: Path | str | None, part: DatabaseLayout = SITE) -> None:
-        """A SQLite file, a PostgreSQL URL, or for None an empty database in memory."""
-        self.part, self.embedded = part, not isinstance(place, str)
-        self._file = place if isinstance(place, Path) else None
-        # A database in memory is its one connection, which threads take in turn.
-        pool = {"poolclass": sa.NullPool} if place else _ONE_CONNECTION
-        self._engine = (
-            _postgresql(place, part) if isinstance(place, str) else _sqlite(place, part, pool)
-        )
-        weakref.finalize(self, self._engine.dispose)
-        self.name = (
-            str(place) if self.embedded else str(self._engine.url.set("postgresql", query={}))
-        )
+    """A SQLite or PostgreSQL database, which is migrated when it is opened.
+
+    Args:
+        location: An existing SQLite file, a PostgreSQL URL, or None for a new database in memory.
+        layout: Which of a site's two databases it is.
+
+    Raises:
+        InputError: The URL is not a PostgreSQL one.
+        StoreError: The database can't be reached or is damaged. Transactions raise this too.
+        WantadsError: It is from a newer release, or the PostgreSQL driver is missing.
+    """
+
+    def __init__(self, location: Path | str | None, layout: DatabaseLayout = SITE) -> None:
+        self.layout = layout
+        self.file = location if isinstance(location, Path) else None
+        self.name = str(location)
+        self._is_sqlite = not isinstance(location, str)
+        if isinstance(location, str):
+            self._engine = _postgresql_engine(location, layout)
+            weakref.finalize(self, self._engine.dispose)
+            self.name = str(self._engine.url.set("postgresql", query={}))
+        elif location:
+            self._use_sqlite(poolclass=sa.NullPool)
+        else:  # a database in memory is its one connection, which threads take in turn
+            self._use_sqlite(poolclass=sa.QueuePool, pool_size=1, max_overflow=0)
         with self.reading() as connection:
-            current = self._revision(connection) == part.revision
-        if not current:
+            revision = self._stored_revision(connection)
+        if revision != layout.revision:
             self._migrate()
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
-        """One consistent snapshot, which waits for no writer."""
-        begin = "BEGIN" if self.embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        with self._transaction(begin) as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        """Open one consistent snapshot, which waits for no writer."""
+        begin = "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        return self._transaction(begin)
 
     @contextmanager
-    def writing(self, commit: bool = True) -> Iterator[sa.Connection]:
-        lock = f"SELECT pg_advisory_xact_lock(hashtext('wantads {self.part.file_name}'))"
-        with (
-            self._turn(),
-            self._transaction("BEGIN IMMEDIATE" if self.embedded else lock) as connection,
-        ):
-            if self._file and os.path.exists(self._file.with_suffix(MOVED)):
+    def writing(self, commit: bool = True) -> Iterator[Connection]:
+        """Open the one writing transaction. It is undone on an error, or if `commit` is false."""
+        lock = f"SELECT pg_advisory_xact_lock(hashtext('wantads {self.layout.file_name}'))"
+        begin = "BEGIN IMMEDIATE" if self._is_sqlite else lock
+        with self._wait_for_turn(), self._transaction(begin) as connection:
+            if self.file and os.path.exists(self.file.with_suffix(MOVED)):
                 raise StoreError("The site has just moved to PostgreSQL. Run this again.")
             yield connection
             if commit:
                 connection.commit()
 
     def keep_open(self) -> None:
-        """For serving. Otherwise a SQLite file is closed, and so whole, between transactions."""
-        if self._file and isinstance(self._engine.pool, sa.NullPool):
-            self._engine = _sqlite(self._file, self.part, _MANY_CONNECTIONS)
-            weakref.finalize(self, self._engine.dispose)
+        """Keep connections open between transactions, for serving.
+
+        Otherwise a SQLite file is closed after each one, so that the file alone holds all data.
+        """
+        if isinstance(self._engine.pool, sa.NullPool):
+            self._use_sqlite(poolclass=sa.QueuePool, pool_size=4, max_overflow=-1)
 
     def copy_file(self, path: Path) -> None:
-        """A consistent copy of a SQLite database, made while others go on using it."""
+        """Make a consistent copy of a SQLite database at `path`, while others go on using it."""
         with self.reading() as connection, closing(sqlite3.connect(path)) as copy:
             source: Any = connection.connection.driver_connection
             source.backup(copy)
 
     def drop_history(self) -> bool:
-        """Empty SQLite's journal, in which deleted rows would linger, unless a reader needs it."""
-        if not self._file:
+        """Empty SQLite's journal, where deleted rows linger. Return False if a reader needs it."""
+        if not self.file:
             return True
         # It holds up the writers while it waits, so it waits only briefly.
-        with suppress(sqlite3.Error), closing(_connect(self._file, 0.5)) as connection:
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        with suppress(sqlite3.Error), closing(_connect_sqlite(self.file, 0.5)) as connection:
+            busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not busy
         return False
 
     def close(self) -> None:
+        """Close the connections that are kept open."""
         self._engine.dispose()
 
+    def _use_sqlite(self, **pool_options: Any) -> None:
+        connect = partial(_connect_sqlite, self.file, self.layout.wait_seconds)
+        self._engine = sa.create_engine("sqlite://", creator=connect, **pool_options)
+        weakref.finalize(self, self._engine.dispose)
+
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """SQLite's waiting writers sleep and retry, so one busy worker would starve the others."""
-        if self.part is not LEDGER or not self._file or sys.platform == "win32":
+    def _wait_for_turn(self) -> Iterator[None]:
+        """Queue the ledger's writers. SQLite's sleep and retry, so a busy one starves the rest."""
+        if self.layout is not LEDGER or not self.file:
             yield
             return
-        import fcntl
-
-        folder = os.open(self._file.parent, os.O_RDONLY)
+        folder = os.open(self.file.parent, os.O_RDONLY)
         try:
             fcntl.flock(folder, fcntl.LOCK_EX)
             yield
@@ -124,21 +145,23 @@ class Database:
             os.close(folder)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+    def _transaction(self, begin: str) -> Iterator[Connection]:
         try:
             with self._engine.connect() as connection:
                 connection.exec_driver_sql(begin)
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.DatabaseError) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-            busy = "lock" in cause
-            remedy = "Another command is writing to it; try again." if busy else "Nothing changed."
-            raise StoreError(f"{self.name} can't be used: {cause}. {remedy}") from error
+            original = getattr(error, "orig", error)
+            cause = str(original).partition("\n")[0].rstrip(".")
+            code = getattr(original, "sqlite_errorname" if self._is_sqlite else "sqlstate", None)
+            busy = code in _LOCK_TIMEOUTS
+            advice = "Another command is writing to it; try again." if busy else "Nothing changed."
+            raise StoreError(f"{self.name} can't be used: {cause}. {advice}") from error
 
-    def _revision(self, connection: sa.Connection) -> str:
-        if not sa.inspect(connection).has_table(self.part.version_table):
+    def _stored_revision(self, connection: Connection) -> str:
+        if not sa.inspect(connection).has_table(self.layout.version_table):
             return ""
-        return connection.scalar(sa.text(f"SELECT * FROM {self.part.version_table}")) or ""
+        return connection.scalar(sa.text(f"SELECT * FROM {self.layout.version_table}")) or ""
 
     def _migrate(self) -> None:
         from alembic import command
@@ -147,76 +170,44 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "wantads.store:migrations")
         config.set_main_option("path_separator", "newline")
-        folder = Path(__file__).with_name("migrations") / self.part.migrations
+        folder = Path(__file__).with_name("migrations") / self.layout.migrations_folder
         config.set_main_option("version_locations", str(folder).replace("%", "%%"))
         with self.writing() as connection:
-            if (found := self._revision(connection)) > self.part.revision:
+            if (revision := self._stored_revision(connection)) > self.layout.revision:
                 raise WantadsError(
-                    f"{self.name} was written by a newer release (schema {found}; this one "
-                    f"knows {self.part.revision}). Upgrade wantads."
+                    f"{self.name} was written by a newer release (schema {revision}; this one "
+                    f"knows {self.layout.revision}). Upgrade wantads."
                 )
-            config.attributes.update(connection=connection, version_table=self.part.version_table)
+            config.attributes.update(connection=connection, version_table=self.layout.version_table)
             command.upgrade(config, "head")
 
 
-def _sqlite(path: Path | None, part: DatabaseLayout, pool: dict[str, Any]) -> sa.Engine:
-    return sa.create_engine("sqlite://", creator=partial(_connect, path, part.wait_seconds), **pool)
-
-
-def _connect(path: Path | None, wait: float) -> sqlite3.Connection:
-    """The file must exist. Python's own transactions would begin too late for a consistent read."""
-    place = f"{path.absolute().as_uri()}?mode=rw" if path else ":memory:"
+def _connect_sqlite(path: Path | None, wait_seconds: float) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode=rw" if path else ":memory:"
+    # Python's own transactions are off, since they begin too late for a consistent read.
     connection = sqlite3.connect(
-        place, timeout=wait, isolation_level=None, check_same_thread=False, uri=True
+        uri, timeout=wait_seconds, isolation_level=None, check_same_thread=False, uri=True
     )
-    for pragma in (
-        "journal_mode = WAL",
-        "synchronous = FULL",
-        "cache_size = -64000",
-        "secure_delete = ON",
-        "journal_size_limit = 64000000",
-    ):
-        connection.execute(f"PRAGMA {pragma}")
+    connection.executescript(_PRAGMAS)
     return connection
 
 
-def _postgresql(url: str, part: DatabaseLayout) -> sa.Engine:
+def _postgresql_engine(url: str, layout: DatabaseLayout) -> sa.Engine:
     try:
         parsed = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
         parsed = None
     if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
         raise InputError("The database URL must look like postgresql://user@host/database.")
-    waits = f"-c lock_timeout={part.wait_seconds}s -c synchronous_commit=on"
+    options = f"-c lock_timeout={layout.wait_seconds}s -c synchronous_commit=on"
     try:
         return sa.create_engine(
             parsed.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "options": waits},
+            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "options": options},
             pool_pre_ping=True,
             pool_size=3,
         )
     except ImportError:
         raise WantadsError(
-            "PostgreSQL needs its driver. In the wantads folder: pip install '.[postgresql]'"
+            "PostgreSQL needs its driver. In the project's folder: pip install '.[postgresql]'"
         ) from None
-
-
-def latest_stamp(connection: sa.Connection, *subjects: str) -> int:
-    latest = sa.select(sa.func.max(site_schema.changes.c.stamp))
-    if not subjects:
-        return connection.scalar(latest) or 0
-    return max(
-        connection.scalar(latest.where(site_schema.changes.c.subject == each)) or 0
-        for each in subjects
-    )
-
-
-def next_stamp(connection: sa.Connection) -> int:
-    return max(now(), latest_stamp(connection) + 1)
-
-
-def record_change(connection: sa.Connection, subject: str, stamp: int | None = None) -> int:
-    """Tells every worker. Returns the change's stamp."""
-    stamp = stamp or next_stamp(connection)
-    connection.execute(site_schema.changes.insert().values(stamp=stamp, subject=subject))
-    return stamp

@@ -1,4 +1,7 @@
-"""Writes the ledger: events with their sums in one transaction, counters, and voids."""
+"""Writes the ledger, and reads the deliveries and views that a server follows.
+
+Events and their sums are written in one transaction, so they always agree.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,39 +12,45 @@ import sqlalchemy as sa
 
 from wantads.auction.billing import Event, Hit, LedgerBatch
 from wantads.auction.campaigns import Campaign, Delivery
+from wantads.core.batches import in_batches
 from wantads.core.settings import Settings
 from wantads.core.times import day_at
-from wantads.store import ledger_schema as tables
-from wantads.store.bulk_statements import Record, add_to_counters, in_batches, insert_rows
+from wantads.store import ledger_schema
+from wantads.store.bulk_statements import Record, add_to_counters, insert_rows
+from wantads.store.ledger_events import COUNTED
 from wantads.store.ledger_schema import arms, balances, campaign_days, events, subjects, visitors
 
-VOIDED = "voided"
-Sums = dict[tuple[Any, ...], list[int]]
-_LAST = sa.select(sa.func.max(events.c.number))
+Sums = dict[tuple[Any, ...], list[int]]  # amounts for a table's counters, by its key
+# These run for every batch of hits, so they are built only once.
+_LAST_NUMBER = sa.select(sa.func.max(events.c.number))
 _IDS: Any = sa.bindparam("ids", expanding=True)
-_KNOWN = sa.select(events.c.link, events.c.kind, events.c.invalid).where(events.c.link.in_(_IDS))
+_KNOWN_LINKS = sa.select(*events.c["link", "kind", "invalid"]).where(events.c.link.in_(_IDS))
 _BALANCES = balances.select().where(balances.c.campaign.in_(_IDS))
 _DAYS = campaign_days.select().where(
     campaign_days.c.day.in_(sa.bindparam("days", expanding=True)),
     campaign_days.c.campaign.in_(_IDS),
 )
 _VISITORS = visitors.select().where(
-    visitors.c.visitor.in_(sa.bindparam("people", expanding=True)), visitors.c.campaign.in_(_IDS)
+    visitors.c.visitor.in_(sa.bindparam("visitors", expanding=True)), visitors.c.campaign.in_(_IDS)
 )
 
 
 @dataclass
 class DecisionCounts:
-    """What deciding leaves behind. It is billed to nobody, so it is written in batches."""
+    """The counts that decisions leave behind. Nobody is billed for them, so they can wait.
 
-    decisions: Counter[tuple[str, ...]] = field(default_factory=Counter)  # by the key of `totals`
+    `decisions` is keyed like the table `totals`, and each other field like the table of its name.
+    """
+
+    decisions: Counter[tuple[str, ...]] = field(default_factory=Counter)
     tallies: Counter[tuple[str, ...]] = field(default_factory=Counter)
     page_visits: Counter[tuple[str, ...]] = field(default_factory=Counter)
     unknown_urls: Counter[tuple[str, ...]] = field(default_factory=Counter)
 
 
 def last_number(connection: sa.Connection) -> int:
-    return connection.scalar(_LAST) or 0
+    """Return the number of the newest event, or 0 if there is none."""
+    return connection.scalar(_LAST_NUMBER) or 0
 
 
 def enter_hits(
@@ -50,134 +59,147 @@ def enter_hits(
     campaigns: Mapping[str, Campaign],
     settings: Settings,
 ) -> list[str]:
-    """Each hit's outcome. The connection must be the writer's."""
+    """Count and bill `hits`, and return the outcome of each. The connection must be the writer."""
     links = {"ids": list({hit.link for hit in hits})}
-    known: Any = set(map(tuple, connection.execute(_KNOWN, links)))
-    sums = _sums_touched(connection, hits, settings.time_zone)
-    books = LedgerBatch(campaigns, settings, last_number(connection), known, sums)
-    outcomes = [books.enter(hit) for hit in hits]
-    insert_rows(connection, events, books.entered)
-    _post(connection, [(event, 1) for event in books.entered])
+    known: Any = set(map(tuple, connection.execute(_KNOWN_LINKS, links)))
+    sums = _load_sums(connection, hits, settings.time_zone)
+    batch = LedgerBatch(campaigns, settings, last_number(connection), known, sums)
+    outcomes = [batch.enter(hit) for hit in hits]
+    insert_rows(connection, events, batch.entered)
+    _update_sums(connection, batch.entered, sign=1)
     return outcomes
 
 
-def void(connection: sa.Connection, found: Sequence[Event], reason: str) -> None:
-    """The events stay, so that their links can't count again. Their charges are returned."""
-    for step in in_batches(event.number for event in found):
-        connection.execute(events.update().where(events.c.number.in_(step)).values(voided=reason))
-    undone = [(event, -1) for event in found]
-    _post(connection, undone + [(event._replace(invalid=VOIDED), 1) for event in found])
+def void_events(connection: sa.Connection, numbers: Sequence[int], reason: str) -> list[Event]:
+    """Void the valid events among `numbers` for a `reason`, refund them, and return them.
+
+    The events stay in the ledger, so that their links can't count again.
+    """
+    update = events.update().where(COUNTED, events.c.number.in_(numbers)).values(voided=reason)
+    voided = [Event(**row) for row in connection.execute(update.returning(events)).mappings()]
+    _update_sums(connection, voided, sign=-1)
+    _update_sums(connection, [event._replace(invalid="voided") for event in voided], sign=1)
+    return voided
 
 
 def add_counts(connection: sa.Connection, counts: DecisionCounts) -> None:
-    _add_totals(connection, {key: [n, 0, 0, 0, 0] for key, n in counts.decisions.items()})
-    for name in ("tallies", "page_visits", "unknown_urls"):
-        amounts = {key: [n] for key, n in getattr(counts, name).items()}
-        add_to_counters(connection, getattr(tables, name), amounts)
+    """Add `counts` to the ledger's sums."""
+    _add_totals(connection, {key: [count, 0, 0, 0, 0] for key, count in counts.decisions.items()})
+    for table in (ledger_schema.tallies, ledger_schema.page_visits, ledger_schema.unknown_urls):
+        amounts = {key: [count] for key, count in getattr(counts, table.name).items()}
+        add_to_counters(connection, table, amounts)
 
 
 def deliveries(connection: sa.Connection, day: str) -> dict[str, Delivery]:
-    today = sa.select(campaign_days.c.campaign, campaign_days.c.spend)
-    spent = dict(connection.execute(today.where(campaign_days.c.day == day)).all())
+    """Return each campaign's views and spend so far, and its spend on `day`."""
+    on_day = sa.select(*campaign_days.c["campaign", "spend"]).filter_by(day=day)
+    spend_today: dict[str, int] = dict(connection.execute(on_day).all())
     return {
-        row.campaign: Delivery(row.views, row.spend, spent.get(row.campaign, 0))
+        row.campaign: Delivery(row.views, row.spend, spend_today.get(row.campaign, 0))
         for row in connection.execute(balances.select())
     }
 
 
 def number_after(connection: sa.Connection, number: int, most: int | None) -> int:
-    """The newest event's, or with `most` that of the one so many further on."""
+    """Return the newest event's number, but skip no more than `most` events after `number`."""
     following = sa.select(events.c.number).where(events.c.number > number).order_by(events.c.number)
-    found = connection.scalar(following.offset(most).limit(1)) if most else None
-    return found or max(last_number(connection), number)
+    limit = connection.scalar(following.offset(most).limit(1)) if most else None
+    return limit or max(last_number(connection), number)
 
 
 def views_between(
     connection: sa.Connection, number: int, last: int, day: str, campaigns: Iterable[str]
 ) -> Sequence[Record]:
-    """The visitor and campaign of each valid view."""
+    """Return the visitor and the campaign of each valid view of `campaigns` on `day`.
+
+    Only the events after `number`, up to and including `last`, are searched.
+    """
     query = sa.select(events.c.visitor, events.c.campaign).where(
-        events.c.number > number,
-        events.c.number <= last,
-        events.c.day == day,
-        events.c.kind == "view",
-        events.c.invalid == "",
-        events.c.campaign.in_(campaigns),
+        events.c.number > number, events.c.number <= last, events.c.campaign.in_(campaigns)
     )
-    return connection.execute(query).all()
+    return connection.execute(query.filter_by(day=day, kind="view", invalid="")).all()
 
 
-def _sums_touched(connection: sa.Connection, hits: Sequence[Hit], zone: str) -> Counter[Any]:
-    campaigns = {"ids": list({hit.payload.campaign for hit in hits})}
-    days = {"days": list({day_at(hit.time, zone).name for hit in hits})}
-    people = {"people": list({hit.payload.visitor or hit.address for hit in hits})}
-    found: list[tuple[Record, Any, Any]] = [
-        *((row, None, None) for row in connection.execute(_BALANCES, campaigns)),
-        *((row, row.day, None) for row in connection.execute(_DAYS, campaigns | days)),
-    ]
-    for row in connection.execute(_VISITORS, campaigns | people):
-        found += [(row, row.day, row.visitor), (row, None, row.visitor)]
+def _load_sums(connection: sa.Connection, hits: Sequence[Hit], zone: str) -> Counter[Any]:
+    """Return the stored sums that billing `hits` depends on, keyed as `LedgerBatch` needs."""
+    parameters = {
+        "ids": list({hit.payload.campaign for hit in hits}),
+        "days": list({day_at(hit.time, zone).name for hit in hits}),
+        "visitors": list({hit.payload.visitor or hit.address for hit in hits}),
+    }
     sums: Counter[Any] = Counter()
-    for row, day, visitor in found:
+
+    def add(row: Record, day: str | None, visitor: int | None) -> None:
         for measure in ("views", "clicks", "spend"):
             sums[measure, row.campaign, day, visitor] += getattr(row, measure)
+
+    for row in connection.execute(_BALANCES, parameters):
+        add(row, None, None)
+    for row in connection.execute(_DAYS, parameters):
+        add(row, row.day, None)
+    for row in connection.execute(_VISITORS, parameters):
+        add(row, row.day, row.visitor)
+        add(row, None, row.visitor)
     return sums
 
 
-def _post(connection: sa.Connection, signed: Sequence[tuple[Event, int]]) -> None:
-    """Bring every sum into line with events that were added (1) or taken back (-1)."""
-    totals, by_visitor, by_subject, reasons = [], [], [], []
-    for event, sign in signed:
-        place = event.day, event.campaign, event.ad, event.post, event.author
+def _update_sums(connection: sa.Connection, changed: Sequence[Event], sign: int) -> None:
+    """Update every sum for events that were added (`sign` is 1) or taken back (-1)."""
+    totals, by_visitor, by_subject, by_reason = [], [], [], []
+    for event in changed:
+        key = event.day, event.campaign, event.ad, event.post, event.author
         if event.invalid:
-            totals.append((place, (0, 0, 0, sign, 0)))
-            reasons.append(((event.day, f"invalid {event.invalid}"), (sign,)))
+            totals.append((key, (0, 0, 0, sign, 0)))  # in the order of `COUNTERS`
+            by_reason.append(((event.day, f"invalid {event.invalid}"), (sign,)))
             continue
-        views, clicks = sign * (event.kind == "view"), sign * (event.kind == "click")
+        views, clicks = (sign, 0) if event.kind == "view" else (0, sign)
         spend = sign * event.charge
-        totals.append((place, (0, views, clicks, 0, spend)))
+        totals.append((key, (0, views, clicks, 0, spend)))
         if sign > 0:  # voiding must not give a fraudster a fresh allowance
             by_visitor.append(((event.visitor, event.campaign, event.day), (views, clicks, spend)))
         if event.experiment:
             by_subject.append(((event.experiment, event.method, event.visitor), (views, clicks)))
-    _add_totals(connection, _summed(totals))
-    add_to_counters(connection, visitors, _summed(by_visitor))
-    add_to_counters(connection, tables.tallies, _summed(reasons))
-    _add_subjects(connection, _summed(by_subject))
+    _add_totals(connection, _sum_by_key(totals))
+    add_to_counters(connection, visitors, _sum_by_key(by_visitor))
+    add_to_counters(connection, ledger_schema.tallies, _sum_by_key(by_reason))
+    _add_subjects(connection, _sum_by_key(by_subject))
 
 
 def _add_totals(connection: sa.Connection, amounts: Sums) -> None:
-    add_to_counters(connection, tables.totals, amounts)
-    by_day = _summed((key[:2], values) for key, values in amounts.items())
+    by_day = _sum_by_key(((day, campaign), sums) for (day, campaign, *_), sums in amounts.items())
+    by_campaign = _sum_by_key(((campaign,), sums) for (_, campaign), sums in by_day.items())
+    add_to_counters(connection, ledger_schema.totals, amounts)
     add_to_counters(connection, campaign_days, by_day)
-    add_to_counters(
-        connection, balances, _summed((key[1:], values) for key, values in by_day.items())
-    )
+    add_to_counters(connection, balances, by_campaign)
 
 
 def _add_subjects(connection: sa.Connection, amounts: Sums) -> None:
-    """An arm's moments are kept current, so that its result needs no pass over the visitors."""
-    before: dict[Any, Any] = {}
-    for arm in {key[:2] for key in amounts}:
-        own = subjects.select().where(subjects.c.experiment == arm[0], subjects.c.method == arm[1])
-        for step in in_batches(key[2] for key in amounts if key[:2] == arm):
-            found = connection.execute(own.where(subjects.c.visitor.in_(step)))
-            before |= {row[:3]: row[3:] for row in found}
+    """Keep each arm's moments current too, so that its result needs no pass over the visitors."""
+    visitors_by_arm = defaultdict(list)
+    for experiment, method, visitor in amounts:
+        visitors_by_arm[experiment, method].append(visitor)
+    stored = {}
+    for (experiment, method), arm_visitors in visitors_by_arm.items():
+        in_arm = subjects.select().filter_by(experiment=experiment, method=method)
+        for batch in in_batches(arm_visitors):
+            for row in connection.execute(in_arm.where(subjects.c.visitor.in_(batch))):
+                stored[experiment, method, row.visitor] = row.views, row.clicks
     changes = []
-    for key, (views, clicks) in amounts.items():
-        had_views, had_clicks = before.get(key, (0, 0))
-        old, new = _moments(had_views, had_clicks), _moments(had_views + views, had_clicks + clicks)
-        changes.append((key[:2], [now - then for now, then in zip(new, old, strict=True)]))
+    for (experiment, method, visitor), (views, clicks) in amounts.items():
+        old_views, old_clicks = stored.get((experiment, method, visitor), (0, 0))
+        changes.append(((experiment, method), _moments(old_views + views, old_clicks + clicks)))
+        changes.append(((experiment, method), [-old for old in _moments(old_views, old_clicks)]))
     add_to_counters(connection, subjects, amounts)
-    add_to_counters(connection, arms, _summed(changes))
+    add_to_counters(connection, arms, _sum_by_key(changes))
 
 
-def _moments(views: int, clicks: int) -> tuple[int, ...]:
-    return int(bool(views or clicks)), views, clicks, views**2, clicks**2, views * clicks
+def _moments(views: int, clicks: int) -> list[int]:
+    """Return what one visitor adds to each counter of the table `arms`."""
+    return [1 if views or clicks else 0, views, clicks, views**2, clicks**2, views * clicks]
 
 
-def _summed(amounts: Iterable[tuple[tuple[Any, ...], Sequence[int]]]) -> Sums:
+def _sum_by_key(amounts: Iterable[tuple[tuple[Any, ...], Sequence[int]]]) -> Sums:
     groups = defaultdict(list)
     for key, values in amounts:
         groups[key].append(values)
-    return {key: [sum(each) for each in zip(*rows, strict=True)] for key, rows in groups.items()}
+    return {key: list(map(sum, zip(*rows, strict=True))) for key, rows in groups.items()}

@@ -1,75 +1,62 @@
 """The ledger's tables as they are now: raw events, and the sums that are kept beside them.
 
-A day is its name in the site's time zone. An empty string in a key stands for "none".
+A day is stored as its date in the site's time zone. An empty string in a key stands for "none".
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    Boolean,
-    Column,
-    Double,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-)
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Double, Integer, LargeBinary
 
-from wantads.store.column_types import RowNumber, Text, columns, key, required
+from wantads.store.column_types import RowNumber, Text, key_columns, required_columns
 
 REVISION = "0001"
-COUNTERS = "decisions views clicks invalid spend"
+COUNTERS = ("decisions", "views", "clicks", "invalid", "spend")
+_MOMENTS = ("visitors", "views", "clicks", "views_squared", "clicks_squared", "products")
 
-metadata = MetaData()
+metadata = sa.MetaData()
 
-events = Table(
+events = sa.Table(
     "events",
     metadata,
-    *key(RowNumber, "number"),  # rises with every event, and is never less than its time
-    *required(LargeBinary, "link"),
-    *required(Text, "kind invalid"),
-    *required(BigInteger, "time"),
-    *required(Text, "day campaign ad post author viewer"),
-    *required(BigInteger, "visitor"),  # a keyed hash
-    *required(Text, "method experiment"),
-    *required(BigInteger, "model"),
-    *required(Integer, "position page_fit viewer_fit"),
-    *required(Boolean, "authors_lead picked"),
-    *required(BigInteger, "charge"),
-    *columns(Text, "voided"),
-    Index("events_once", "link", "kind", "invalid", unique=True),
+    *key_columns(RowNumber, "number"),  # rises with every event, and is never less than its time
+    *required_columns(LargeBinary, "link"),
+    *required_columns(Text, "kind", "invalid"),  # view or click, and why it is invalid or ""
+    *required_columns(BigInteger, "time"),
+    *required_columns(Text, "day", "campaign", "ad", "post", "author", "viewer"),
+    *required_columns(BigInteger, "visitor"),  # a keyed hash
+    *required_columns(Text, "method", "experiment"),
+    *required_columns(BigInteger, "model"),
+    *required_columns(Integer, "position", "page_fit", "viewer_fit"),
+    *required_columns(Boolean, "authors_lead", "picked"),
+    *required_columns(BigInteger, "charge"),
+    sa.Column("voided", Text),  # the reason that was given
+    sa.Index("events_once", "link", "kind", "invalid", unique=True),
 )
 
 
-def _sums(name: str, *parts: list[Column[Any]]) -> Table:
-    fields = [column for part in parts for column in part]
-    return Table(name, metadata, *fields, sqlite_with_rowid=False)
+def _sums_table(
+    name: str, keys: list[str], counters: Sequence[str], kind: Any = BigInteger
+) -> sa.Table:
+    """Every key is text, except for a visitor's keyed hash."""
+    columns: list[sa.Column[Any]] = [
+        sa.Column(key, BigInteger if key == "visitor" else Text, primary_key=True) for key in keys
+    ]
+    columns += required_columns(kind, *counters)
+    return sa.Table(name, metadata, *columns, sqlite_with_rowid=False)
 
 
-totals = _sums("totals", key(Text, "day campaign ad post author"), required(BigInteger, COUNTERS))
-campaign_days = _sums("campaign_days", key(Text, "day campaign"), required(BigInteger, COUNTERS))
-balances = _sums("balances", key(Text, "campaign"), required(BigInteger, COUNTERS))
+# The same counters at three levels of detail.
+totals = _sums_table("totals", ["day", "campaign", "ad", "post", "author"], COUNTERS)
+campaign_days = _sums_table("campaign_days", ["day", "campaign"], COUNTERS)
+balances = _sums_table("balances", ["campaign"], COUNTERS)
 # Requests, slots and filled slots, and invalid events by reason.
-tallies = _sums("tallies", key(Text, "day name"), required(BigInteger, "count"))
-visitors = _sums(
-    "visitors",
-    key(BigInteger, "visitor"),
-    key(Text, "campaign day"),
-    required(BigInteger, "views clicks spend"),
-)
-page_visits = _sums("page_visits", key(Text, "day user visited"), required(BigInteger, "count"))
-unknown_urls = _sums("unknown_urls", key(Text, "address"), required(BigInteger, "count"))
+tallies = _sums_table("tallies", ["day", "name"], ["count"])
+# What each visitor has done, for the flood limits.
+visitors = _sums_table("visitors", ["visitor", "campaign", "day"], ["views", "clicks", "spend"])
+page_visits = _sums_table("page_visits", ["day", "user", "visited"], ["count"])
+unknown_urls = _sums_table("unknown_urls", ["address"], ["count"])
 # An experiment's visitors, and the moments over them from which its intervals follow.
-subjects = _sums(
-    "subjects",
-    key(Text, "experiment method"),
-    key(BigInteger, "visitor"),
-    required(BigInteger, "views clicks"),
-)
-arms = _sums(
-    "arms",
-    key(Text, "experiment method"),
-    required(Double, "visitors views clicks views_squared clicks_squared products"),
-)
+subjects = _sums_table("subjects", ["experiment", "method", "visitor"], ["views", "clicks"])
+arms = _sums_table("arms", ["experiment", "method"], _MOMENTS, Double)

@@ -1,4 +1,7 @@
-"""Where a site's models lie: a folder each, and a pointer to the current one."""
+"""Where a site's models are kept: a folder for each, and a file that names the current one.
+
+A model's folder is named "TIME-STAMP": when it was saved, and the latest change that it knows.
+"""
 
 import shutil
 from pathlib import Path
@@ -6,53 +9,62 @@ from pathlib import Path
 from wantads.core.files import atomic_write
 from wantads.core.times import now
 
-FOLDER, POINTER = "models", "current"
-_KEPT = 2  # the one before may still be loading somewhere
+FOLDER = "models"
+_POINTER = "current"
+_MODELS_KEPT = 2  # the one before the current one may still be loading somewhere
 
 
 def current_model(site: Path) -> Path | None:
+    """Return the folder of the current model of `site`, or None if it has none."""
     try:
-        name = (site / FOLDER / POINTER).read_text(encoding="utf-8", errors="replace").strip()
+        name = (site / FOLDER / _POINTER).read_text(encoding="utf-8", errors="replace").strip()
     except FileNotFoundError:
         return None
     return site / FOLDER / Path(name).name
 
 
 def trained_at(site: Path) -> int | None:
-    """The stamp of the latest change that the current model knows."""
-    return _stamp_of(current_model(site) or Path())
+    """Return the stamp of the latest change that the current model of `site` knows, or None."""
+    return _number_in_name(current_model(site), -1)
 
 
 def saved_at(site: Path) -> int | None:
-    moment = (current_model(site) or Path()).name.partition("-")[0]
-    return int(moment) if moment.isdecimal() else None
-
-
-def _stamp_of(model: Path) -> int | None:
-    stamp = model.name.rpartition("-")[2]
-    return int(stamp) if stamp.isdecimal() else None
+    """Return when the current model of `site` was saved, or None."""
+    return _number_in_name(current_model(site), 0)
 
 
 def new_model_folder(site: Path, stamp: int) -> Path:
+    """Return the path in `site` for a new model that knows the changes up to `stamp`."""
     (site / FOLDER).mkdir(mode=0o700, exist_ok=True)
     return site / FOLDER / f"{now()}-{stamp}"
 
 
-def point_to(model: Path, erased: int = 0) -> None:
-    """Older models go, and at once those from before the stamp of the latest erasure."""
-    with atomic_write(model.with_name(POINTER)) as file:
+def make_current(model: Path, erased: int = 0) -> None:
+    """Make `model` the current one, and delete old models.
+
+    The previous model stays, unless it is from before `erased`, the stamp of the latest erasure.
+    """
+    with atomic_write(model.with_name(_POINTER)) as file:
         file.write(model.name.encode())
-    found = sorted(path for path in model.parent.iterdir() if path.name[0].isdecimal())
-    for old in found:
-        if old != model and (old in found[:-_KEPT] or (_stamp_of(old) or 0) < erased):
+    models = sorted(path for path in model.parent.iterdir() if path.name[0].isdecimal())
+    for old in models:
+        knows_erased_member = (_number_in_name(old, -1) or 0) < erased
+        if old != model and (old in models[:-_MODELS_KEPT] or knows_erased_member):
             shutil.rmtree(old, ignore_errors=True)
 
 
 def delete_all(site: Path) -> None:
+    """Delete every model of `site`."""
     shutil.rmtree(site / FOLDER, ignore_errors=True)
 
 
 def copy_current(site: Path, target: Path) -> None:
+    """Copy the current model of `site`, if it has one, to the new site `target`."""
     if model := current_model(site):
         (target / FOLDER).mkdir(mode=0o700)
-        point_to(Path(shutil.copytree(model, target / FOLDER / model.name)))
+        make_current(Path(shutil.copytree(model, target / FOLDER / model.name)))
+
+
+def _number_in_name(model: Path | None, position: int) -> int | None:
+    text = model.name.split("-")[position] if model else ""
+    return int(text) if text.isdecimal() else None

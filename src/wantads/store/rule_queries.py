@@ -1,4 +1,4 @@
-"""Campaigns, picks and blocks, as the campaigns package wants them."""
+"""Reads campaigns, and reads and writes picks and blocks, in the types that the auction uses."""
 
 from collections.abc import Collection, Sequence
 
@@ -7,64 +7,87 @@ import sqlalchemy as sa
 from wantads.auction.campaigns import Campaign
 from wantads.auction.publisher_rules import MOST_PICKS, Block, PublisherRules
 from wantads.core.errors import InputError, NotFoundError
-from wantads.store.bulk_statements import insert_rows
-from wantads.store.database import record_change
+from wantads.store.bulk_statements import delete_rows, replace_row
+from wantads.store.change_stamps import record_change
 from wantads.store.site_schema import ads, blocks, campaigns, picks, posts
-from wantads.store.table_queries import id_in_other_case
+from wantads.store.table_queries import id_in_other_case, stored_row
 
-_NAMED = {"author": posts.c.author, "post": posts.c.id, "ad": ads.c.id, "campaign": campaigns.c.id}
-_SOME = campaigns.select().where(campaigns.c.id.in_(sa.bindparam("ids", expanding=True)))
+_COLUMNS = {
+    "author": posts.c.author,
+    "post": posts.c.id,
+    "ad": ads.c.id,
+    "campaign": campaigns.c.id,
+}
+_ALL_CAMPAIGNS = campaigns.select().order_by(campaigns.c.id)
+_SOME_CAMPAIGNS = campaigns.select().where(campaigns.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
 def campaigns_of(
     connection: sa.Connection, ids: Collection[str] | None = None
 ) -> dict[str, Campaign]:
-    found = (
-        connection.execute(campaigns.select().order_by(campaigns.c.id))
-        if ids is None
-        else connection.execute(_SOME, {"ids": list(ids)})
-    )
-    return {row["id"]: Campaign.of(row) for row in found.mappings()}
+    """Return the campaigns with these `ids`, by default all of them, by id."""
+    query = _ALL_CAMPAIGNS if ids is None else _SOME_CAMPAIGNS
+    rows = connection.execute(query, {"ids": list(ids or ())}).mappings()
+    return {row["id"]: Campaign.of(row) for row in rows}
+
+
+def active_campaigns_have_ads(connection: sa.Connection) -> dict[str, bool]:
+    """Return for each active campaign whether it has an active ad with a url."""
+    # Given the bare status column, SQLite would search by it and not by the campaign.
+    is_active = ads.c.status.concat("") == "active"
+    has_ads = sa.exists().where(ads.c.campaign == campaigns.c.id, is_active, ads.c.url.is_not(None))
+    query = sa.select(campaigns.c.id, has_ads).where(campaigns.c.status == "active")
+    return dict(connection.execute(query).all())
 
 
 def rules_of(connection: sa.Connection) -> PublisherRules:
+    """Return all picks and blocks."""
     picked = connection.execute(sa.select(picks.c.author, picks.c.ad))
-    return PublisherRules.of(picked, listed_blocks(connection))
+    return PublisherRules.of(picked, list_blocks(connection))
 
 
-def listed_blocks(connection: sa.Connection) -> list[Block]:
-    return [Block(*row) for row in connection.execute(blocks.select().order_by(*blocks.c))]
+def list_blocks(connection: sa.Connection, **values: str) -> list[Block]:
+    """Return the blocks whose fields have these `values`, by default all of them, in order."""
+    query = blocks.select().filter_by(**values).order_by(*blocks.c)
+    return [Block(**row) for row in connection.execute(query).mappings()]
 
 
-def set_block(connection: sa.Connection, block: Block, wanted: bool) -> None:
-    if wanted:
-        _check_names(connection, block)
-        insert_rows(connection, blocks, [block], "NOTHING")
-    elif not connection.execute(blocks.delete().filter_by(**block._asdict())).rowcount:
+def add_block(connection: sa.Connection, block: Block) -> None:
+    """Store `block`, which may name something that the site doesn't have yet.
+
+    Raises:
+        NotFoundError: The site has a name only in another letter case, so it would never match.
+    """
+    for kind, key in ((block.scope, block.place), (block.kind, block.value)):
+        if kind in _COLUMNS and (similar := id_in_other_case(connection, key, _COLUMNS[kind])):
+            raise NotFoundError(f"The site has no {kind} {key!r}, but has {similar!r}.")
+    replace_row(connection, blocks, **block._asdict())
+    record_change(connection, "rules")
+
+
+def remove_block(connection: sa.Connection, block: Block) -> None:
+    """Delete `block`. Raises `NotFoundError` if the site doesn't have it."""
+    if not delete_rows(connection, blocks, **block._asdict()):
         raise NotFoundError(f"Nothing blocks {block}.")
     record_change(connection, "rules")
 
 
-def _check_names(connection: sa.Connection, block: Block) -> None:
-    """A block may come before what it names, but one in the wrong case would never hold."""
-    for kind, key in (block[:2], block[2:]):
-        if kind in _NAMED and (twin := id_in_other_case(connection, key, _NAMED[kind])):
-            raise NotFoundError(f"The site has no {kind} {key!r}, but has {twin!r}.")
-
-
 def picks_of(connection: sa.Connection, author: str) -> list[str]:
-    own = sa.select(picks.c.ad).where(picks.c.author == author).order_by(picks.c.ad)
-    return list(connection.scalars(own))
+    """Return the ids of the ads that `author` has picked, in order."""
+    query = sa.select(picks.c.ad).filter_by(author=author).order_by(picks.c.ad)
+    return list(connection.scalars(query))
 
 
 def set_picks(connection: sa.Connection, author: str, chosen: Sequence[str]) -> None:
+    """Make the `chosen` ads the picks of `author`. An ad that stays picked keeps its time.
+
+    Raises:
+        InputError: There are too many ads, or the site doesn't have one of them.
+    """
     if len(set(chosen)) > MOST_PICKS:
-        raise InputError(
-            f"An author can pick up to {MOST_PICKS} ads, and {len(chosen)} were named."
-        )
-    known = connection.scalars(sa.select(ads.c.id).where(ads.c.id.in_(chosen)))
-    if unknown := set(chosen) - set(known):
-        raise NotFoundError(f"The site has no ad {min(unknown)!r}.")
+        raise InputError(f"An author can pick up to {MOST_PICKS} ads, but {len(chosen)} are named.")
     stamp = record_change(connection, "rules")
-    connection.execute(picks.delete().where(picks.c.author == author, picks.c.ad.not_in(chosen)))
-    insert_rows(connection, picks, [(author, ad, stamp) for ad in set(chosen)], "NOTHING")
+    delete_rows(connection, picks, picks.c.ad.not_in(chosen), author=author)
+    for ad in sorted(set(chosen) - set(picks_of(connection, author))):
+        stored_row(connection, "ads", ad)
+        connection.execute(picks.insert().values(author=author, ad=ad, time=stamp))

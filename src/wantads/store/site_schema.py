@@ -1,4 +1,4 @@
-"""The tables as they are now. `migrations/` builds them, and a test holds the two equal.
+"""The site's tables as they are now. `migrations/` builds them, and a test compares the two.
 
 Times are microseconds since 1970 in UTC, and money is in millionths of the currency's unit.
 There are no foreign keys, because tables may arrive in any order.
@@ -16,18 +16,19 @@ from sqlalchemy import (
     Table,
 )
 
-from wantads.store.column_types import Text, columns, key, required
+from wantads.store.column_types import Text, key_columns, optional_columns, required_columns
 
 REVISION = "0002"
 
 metadata = MetaData()
+TABLES = metadata.tables  # by name
 
 # One row for each write. A stamp is never reused, even after a backup is restored, so it can
 # stand for the state of a table in a cache's key.
 changes = Table(
     "changes",
     metadata,
-    Column("stamp", BigInteger, primary_key=True, autoincrement=False),
+    *key_columns(BigInteger, "stamp"),
     Column("subject", Text, nullable=False),
     Index("changes_by_subject", "subject", "stamp"),
 )
@@ -36,12 +37,11 @@ ads = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("title", Text, nullable=False),
-    *(Column(name, Text) for name in ("description", "url", "image", "keywords")),
-    *(Column(name, Text) for name in ("negative_keywords", "category", "campaign")),
+    *optional_columns(Text, "description", "url", "image", "keywords"),
+    *optional_columns(Text, "negative_keywords", "category", "campaign"),
     Column("sensitive_ok", Boolean),
     Column("status", Text, nullable=False),
-    Column("added", BigInteger, nullable=False),
-    Column("changed", BigInteger, nullable=False),
+    *required_columns(BigInteger, "added", "changed"),
     Index("ads_by_change", "changed"),
     Index("ads_by_campaign", "campaign", "changed"),
     Index("ads_by_status", "status", "changed"),
@@ -50,16 +50,15 @@ posts = Table(
     "posts",
     metadata,
     Column("id", Text, primary_key=True),
-    *(Column(name, Text) for name in ("author", "url")),
+    *optional_columns(Text, "author", "url"),
     Column("time", BigInteger),
     Column("tags", Text),
     Column("status", Text, nullable=False),
-    Column("added", BigInteger, nullable=False),
-    Column("changed", BigInteger, nullable=False),
+    *required_columns(BigInteger, "added", "changed"),
     Column("digest", Text, nullable=False),  # of the title and the text
     Column("title", Text),
     Column("text", Text, nullable=False),  # late, so that SQLite reaches the rest without it
-    Column("address", Text),  # the url in its one spelling
+    Column("address", Text),  # the url in its canonical spelling
     Index("posts_by_author", "author"),
     Index("posts_by_address", "address"),
     Index("posts_by_change", "changed"),
@@ -68,11 +67,8 @@ readings = Table(
     "readings",
     metadata,
     Column("post", Text, primary_key=True),
-    Column("digest", Text, nullable=False),
-    Column("reader", Text, nullable=False),
-    Column("language", Text, nullable=False),
-    Column("read", Boolean, nullable=False),
-    Column("sensitive", Boolean, nullable=False),
+    *required_columns(Text, "digest", "reader", "language"),
+    *required_columns(Boolean, "read", "sensitive"),
     Column("interests", Text, nullable=False),  # JSON: the targets that may feed a profile
     Column("reading", Text, nullable=False),  # JSON
 )
@@ -82,44 +78,40 @@ members = Table(
     Column("id", Text, primary_key=True),
     Column("interests", Text),
     Column("joined", BigInteger),
-    Column("personalize", Boolean),
-    Column("minor", Boolean),
+    *optional_columns(Boolean, "personalize", "minor"),
     Column("attributes", Text),  # JSON
-    Column("added", BigInteger, nullable=False),
-    Column("changed", BigInteger, nullable=False),
+    *required_columns(BigInteger, "added", "changed"),
     Index("members_by_change", "changed"),
 )
 campaigns = Table(
     "campaigns",
     metadata,
     Column("id", Text, primary_key=True),
-    *(Column(name, Text) for name in ("advertiser", "paid_by", "pricing")),
-    *(Column(name, BigInteger) for name in ("price", "budget", "daily_budget")),
+    *optional_columns(Text, "advertiser", "paid_by", "pricing"),
+    *optional_columns(BigInteger, "price", "budget", "daily_budget"),
     Column("share", Double),
-    *(Column(name, BigInteger) for name in ("view_goal", "start", "end", "frequency_cap")),
+    *optional_columns(BigInteger, "view_goal", "start", "end", "frequency_cap"),
     Column("status", Text, nullable=False),
-    Column("added", BigInteger, nullable=False),
-    Column("changed", BigInteger, nullable=False),
-    *columns(Text, "authors tags"),
+    *required_columns(BigInteger, "added", "changed"),
+    *optional_columns(Text, "authors", "tags"),
 )
 clicks = Table(
     "clicks",
     metadata,
-    Column("user", Text, primary_key=True),
-    Column("ad", Text, primary_key=True),
+    *key_columns(Text, "user", "ad"),
     Column("time", BigInteger, primary_key=True),
     sqlite_with_rowid=False,
 )
 visits = Table(
     "visits",
     metadata,
-    Column("user", Text, primary_key=True),
-    Column("visited", Text, primary_key=True),
+    *key_columns(Text, "user", "visited"),
     Column("time", BigInteger, primary_key=True),
     Column("count", BigInteger, nullable=False),
     sqlite_with_rowid=False,
 )
-EVENTS = ("clicks", "visits")
+EVENTS = ("clicks", "visits")  # the tables whose rows have no id
+# The columns that name a member. The first of a table says whose row it is.
 MEMBER_COLUMNS = {
     "members": ("id",),
     "posts": ("author",),
@@ -128,61 +120,75 @@ MEMBER_COLUMNS = {
     "picks": ("author",),
 }
 
-# A read post as vectors, and the ads that suit it as of a stamp. Both can be made again.
+# A post's features for matching (`briefs`), and the ads that suit it as of a stamp (`shortlists`).
+# Both can be made again.
 briefs = Table(
     "briefs",
     metadata,
-    *key(Text, "post"),
-    *required(Text, "digest version"),
-    *required(BigInteger, "changed"),
-    *required(Double, "sensitivity"),
-    *columns(LargeBinary, "query"),
+    *key_columns(Text, "post"),
+    *required_columns(Text, "digest", "version"),
+    *required_columns(BigInteger, "changed"),
+    *required_columns(Double, "sensitivity"),
+    *optional_columns(LargeBinary, "query"),
     Index("briefs_by_change", "changed"),
     Index("briefs_by_sensitivity", "sensitivity"),
 )
 shortlists = Table(
     "shortlists",
     metadata,
-    *key(Text, "post"),
-    *required(BigInteger, "stamp"),
-    *required(LargeBinary, "shortlist"),
+    *key_columns(Text, "post"),
+    *required_columns(BigInteger, "stamp"),
+    *required_columns(LargeBinary, "shortlist"),
 )
-overrides = Table("overrides", metadata, *key(Text, "post"), *required(Boolean, "sensitive"))
-picks = Table("picks", metadata, *key(Text, "author ad"), *required(BigInteger, "time"))
-blocks = Table("blocks", metadata, *key(Text, "scope place kind value"))
+# The publisher's own verdict on whether a post is sensitive.
+overrides = Table(
+    "overrides", metadata, *key_columns(Text, "post"), *required_columns(Boolean, "sensitive")
+)
+picks = Table(
+    "picks", metadata, *key_columns(Text, "author", "ad"), *required_columns(BigInteger, "time")
+)
+blocks = Table("blocks", metadata, *key_columns(Text, "scope", "place", "kind", "value"))
 images = Table(
     "images",
     metadata,
-    *key(Text, "ad"),
-    *required(Text, "name"),
-    *required(LargeBinary, "content"),
+    *key_columns(Text, "ad"),
+    *required_columns(Text, "name"),
+    *required_columns(LargeBinary, "content"),
     Index("images_by_name", "name"),
 )
 keys = Table(
     "keys",
     metadata,
-    *key(Text, "id"),
-    *required(Text, "name digest"),
-    *required(BigInteger, "created"),
-    *columns(BigInteger, "revoked"),
+    *key_columns(Text, "id"),
+    *required_columns(Text, "name", "digest"),
+    *required_columns(BigInteger, "created"),
+    *optional_columns(BigInteger, "revoked"),
 )
-erased = Table("erased", metadata, *key(BigInteger, "member"))  # keyed hashes
-facts = Table("facts", metadata, *key(Text, "name"), *required(Text, "value"))
+erased = Table("erased", metadata, *key_columns(BigInteger, "member"))  # keyed hashes
+# See ``site_values.py``.
+facts = Table("facts", metadata, *key_columns(Text, "name"), *required_columns(Text, "value"))
 experiments = Table(
     "experiments",
     metadata,
-    *key(Text, "name"),
-    *required(Text, "methods"),
-    *required(BigInteger, "started"),
-    *columns(BigInteger, "stopped"),
+    *key_columns(Text, "name"),
+    *required_columns(Text, "methods"),
+    *required_columns(BigInteger, "started"),
+    *optional_columns(BigInteger, "stopped"),
 )
 # Blind judging: each method's ads for a study's posts, the judges, and their marks.
 pooled = Table(
     "pooled",
     metadata,
-    *key(Text, "study post method"),
-    *key(Integer, "place"),
-    *required(Text, "ad title description"),
+    *key_columns(Text, "study", "post", "method"),
+    *key_columns(Integer, "place"),
+    *required_columns(Text, "ad", "title", "description"),
 )
-judges = Table("judges", metadata, *key(Text, "study judge"), *required(Text, "digest"))
-marks = Table("marks", metadata, *key(Text, "study judge post ad"), *required(Boolean, "welcome"))
+judges = Table(
+    "judges", metadata, *key_columns(Text, "study", "judge"), *required_columns(Text, "digest")
+)
+marks = Table(
+    "marks",
+    metadata,
+    *key_columns(Text, "study", "judge", "post", "ad"),
+    *required_columns(Boolean, "welcome"),
+)

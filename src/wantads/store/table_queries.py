@@ -1,125 +1,93 @@
-"""Reads what a site holds: whole tables, counts, and references that point nowhere."""
+"""Reads a site's tables: single rows, whole tables as frames, and counts."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
+from wantads.core.errors import NotFoundError
 from wantads.core.times import UNDATED
-from wantads.store import site_schema
-from wantads.store.bulk_statements import in_batches
-from wantads.store.site_schema import ads, campaigns, clicks, members, posts, visits
+from wantads.store.site_schema import EVENTS as EVENTS, TABLES, ads, posts
 
 if TYPE_CHECKING:
     import polars as pl
 
 _ROWS_A_BLOCK = 5000  # few enough to stay in the processor's cache
-# A column, what it should name, and where that may be found. Members need not be listed.
-REFERENCES = (
-    (clicks.c.ad, "clicks on an unknown ad", (ads.c.id,)),
-    (ads.c.campaign, "ads of an unknown campaign", (campaigns.c.id,)),
-    (
-        visits.c.visited,
-        "visits to an unknown member",
-        (members.c.id, clicks.c.user, posts.c.author, visits.c.user),
-    ),
-)
 
 
 def query_frame(connection: sa.Connection, query: sa.Select[Any]) -> "pl.DataFrame":
+    """Return the result of `query` as a frame, which has the columns' types even if it is empty."""
     import polars as pl
 
-    kinds: dict[str, Any] = {
+    types: dict[str, Any] = {
         column.name: column.type.python_type for column in query.selected_columns
     }
     cursor = connection.execute(query).cursor
-    blocks = [pl.DataFrame(schema=kinds)]
+    blocks = [pl.DataFrame(schema=types)]
     while rows := cursor.fetchmany(_ROWS_A_BLOCK):
-        columns = (
-            pl.Series(name, [row[place] for row in rows], kind, strict=False)
-            for place, (name, kind) in enumerate(kinds.items())
-        )
-        blocks.append(pl.DataFrame(list(columns)))
+        columns = [
+            pl.Series(name, [row[position] for row in rows], types[name], strict=False)
+            for position, name in enumerate(types)
+        ]
+        blocks.append(pl.DataFrame(columns))
     return pl.concat(blocks, rechunk=True)
 
 
 def table_frame(
-    connection: sa.Connection, name: str, columns: Sequence[str], *conditions: Any
+    connection: sa.Connection, name: str, columns: Sequence[str], *conditions: Any, **values: Any
 ) -> "pl.DataFrame":
-    """In key order, and by default without retired posts. An event with no time has a null one."""
+    """Return some `columns` of the table `name`, or all for an empty list, in key order.
+
+    The rows are those that meet the `conditions` and have these `values`. With neither, they are
+    all rows but retired posts. An undated event has a null time.
+    """
     import polars as pl
 
-    table = site_schema.metadata.tables[name]
-    query = sa.select(*(table.c[column] for column in columns)).order_by(*table.primary_key)
-    if table is posts and not conditions:
-        conditions = (posts.c.status == "active",)
-    frame = query_frame(connection, query.where(*conditions))
-    if name in site_schema.EVENTS and "time" in frame:
+    table = TABLES[name]
+    if table is posts and not conditions and not values:
+        values = {"status": "active"}
+    query = sa.select(*table.c[tuple(columns)] if columns else table.c).filter_by(**values)
+    frame = query_frame(connection, query.where(*conditions).order_by(*table.primary_key))
+    if name in EVENTS and "time" in frame:
         frame = frame.with_columns(pl.col("time").replace(UNDATED, None))
     return frame
 
 
+def stored_row(connection: sa.Connection, name: str, key: str) -> Mapping[Any, Any]:
+    """Return the row of the table `name` with the id `key`. Raises `NotFoundError`."""
+    row = connection.execute(TABLES[name].select().filter_by(id=key)).mappings().first()
+    if row is None:
+        raise no_such_row(name, key)
+    return row
+
+
+def no_such_row(name: str, key: str) -> NotFoundError:
+    """Return the error for an id `key` that the table `name` doesn't have."""
+    return NotFoundError(f"The site has no {name.removesuffix('s')} {key!r}.")
+
+
+def ads_changed_since(connection: sa.Connection, stamp: int) -> Sequence[Mapping[Any, Any]]:
+    """Return the rows of the ads that were added or changed after `stamp`."""
+    return connection.execute(ads.select().where(ads.c.changed > stamp)).mappings().all()
+
+
 def count_rows(connection: sa.Connection, table: sa.FromClause, *conditions: Any) -> int:
+    """Return how many rows of `table` meet the `conditions`."""
     return connection.scalar(sa.select(sa.func.count()).select_from(table).where(*conditions)) or 0
 
 
-def dangling(connection: sa.Connection) -> dict[str, int]:
-    found = {
-        label: count_rows(
-            connection,
-            column.table,
-            column.is_not(None),
-            *(~_known(column, place) for place in places),
-        )
-        for column, label, places in REFERENCES
-    }
-    return {label: number for label, number in found.items() if number}
-
-
-def dangling_in(connection: sa.Connection, name: str, rows: "pl.DataFrame") -> dict[str, int]:
-    """The same for rows in hand, which spares a scan of a large table."""
-    found = {}
-    for column, label, places in REFERENCES:
-        if column.table.name == name and column.name in rows:
-            unknown = set(rows[column.name].drop_nulls().unique())
-            for place in places:
-                unknown -= set(_present(connection, place, list(unknown)))
-            if unknown:
-                found[label] = int(rows[column.name].is_in(list(unknown)).sum())
-    return found
+def count_where(connection: sa.Connection, name: str, **values: object) -> int:
+    """Return how many rows of the table `name` have these `values`."""
+    table = TABLES[name]
+    return count_rows(connection, table, *(table.c[key] == value for key, value in values.items()))
 
 
 def id_in_other_case(connection: sa.Connection, key: str, *columns: sa.Column[Any]) -> str | None:
-    """The id that was probably meant, where the site has `key` only in another letter case."""
+    """Return the id that was probably meant, if `columns` have `key` only in another case."""
     if any(connection.scalar(sa.select(sa.exists().where(column == key))) for column in columns):
         return None
-    alike = (sa.select(c).where(sa.func.lower(c) == sa.func.lower(key)).limit(1) for c in columns)
-    return next(filter(None, map(connection.scalar, alike)), None)
-
-
-class Unknown(NamedTuple):
-    id: str
-    twin: str | None
-
-    def __str__(self) -> str:
-        return f"{self.id!r}" + (f" (the site has {self.twin!r})" if self.twin else "")
-
-
-def unknown_campaigns(connection: sa.Connection) -> list[Unknown]:
-    """A few that ads name and the site lacks."""
-    named = (
-        sa.select(ads.c.campaign).distinct().where(ads.c.campaign.not_in(sa.select(campaigns.c.id)))
-    )
-    found = connection.scalars(
-        named.where(ads.c.campaign.is_not(None), ads.c.status == "active").limit(3)
-    )
-    return [Unknown(key, id_in_other_case(connection, key, campaigns.c.id)) for key in found.all()]
-
-
-def _known(column: sa.Column[Any], place: sa.Column[Any]) -> sa.Exists:
-    return sa.exists().where(place.table.alias().c[place.name] == column)
-
-
-def _present(connection: sa.Connection, place: sa.Column[Any], ids: list[str]) -> Iterator[str]:
-    for step in in_batches(ids):
-        yield from connection.scalars(sa.select(place).distinct().where(place.in_(step)))
+    for column in columns:
+        query = sa.select(column).where(sa.func.lower(column) == sa.func.lower(key)).limit(1)
+        if similar := connection.scalar(query):
+            return str(similar)
+    return None

@@ -1,45 +1,57 @@
 """Raw events and their sums."""
 
-from typing import Any
-
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary
 
-from wantads.store.column_types import RowNumber, Text, columns, key, required
+from wantads.store.column_types import (
+    RowNumber,
+    Text,
+    key_columns,
+    optional_columns,
+    required_columns,
+)
 
 revision = "0001"
 down_revision = None
 
 
-def _sums(name: str, keys: list[Column[Any]], counters: str, kind: Any = BigInteger) -> None:
-    op.create_table(name, *keys, *required(kind, counters), sqlite_with_rowid=False)
-
-
 def upgrade() -> None:
+    """Create the ledger's tables."""
     op.create_table(
         "events",
-        *key(RowNumber, "number"),
-        *required(LargeBinary, "link"),
-        *required(Text, "kind invalid"),
-        *required(BigInteger, "time"),
-        *required(Text, "day campaign ad post author viewer"),
-        *required(BigInteger, "visitor"),
-        *required(Text, "method experiment"),
-        *required(BigInteger, "model"),
-        *required(Integer, "position page_fit viewer_fit"),
-        *required(Boolean, "authors_lead picked"),
-        *required(BigInteger, "charge"),
-        *columns(Text, "voided"),
+        *key_columns(RowNumber, "number"),
+        *required_columns(LargeBinary, "link"),
+        *required_columns(Text, "kind", "invalid"),
+        *required_columns(BigInteger, "time"),
+        *required_columns(Text, "day", "campaign", "ad", "post", "author", "viewer"),
+        *required_columns(BigInteger, "visitor"),
+        *required_columns(Text, "method", "experiment"),
+        *required_columns(BigInteger, "model"),
+        *required_columns(Integer, "position", "page_fit", "viewer_fit"),
+        *required_columns(Boolean, "authors_lead", "picked"),
+        *required_columns(BigInteger, "charge"),
+        *optional_columns(Text, "voided"),
     )
     op.create_index("events_once", "events", ["link", "kind", "invalid"], unique=True)
-    counters = "decisions views clicks invalid spend"
-    _sums("totals", key(Text, "day campaign ad post author"), counters)
-    _sums("campaign_days", key(Text, "day campaign"), counters)
-    _sums("balances", key(Text, "campaign"), counters)
-    _sums("tallies", key(Text, "day name"), "count")
-    _sums("visitors", key(BigInteger, "visitor") + key(Text, "campaign day"), "views clicks spend")
-    _sums("page_visits", key(Text, "day user visited"), "count")
-    _sums("unknown_urls", key(Text, "address"), "count")
-    _sums("subjects", key(Text, "experiment method") + key(BigInteger, "visitor"), "views clicks")
-    moments = "visitors views clicks views_squared clicks_squared products"
-    _sums("arms", key(Text, "experiment method"), moments, Double)
+    counters = "decisions", "views", "clicks", "invalid", "spend"
+    moments = "visitors", "views", "clicks", "views_squared", "clicks_squared", "products"
+    for name, keys, sums in (
+        ("totals", ("day", "campaign", "ad", "post", "author"), counters),
+        ("campaign_days", ("day", "campaign"), counters),
+        ("balances", ("campaign",), counters),
+        ("tallies", ("day", "name"), ("count",)),
+        ("visitors", ("visitor", "campaign", "day"), ("views", "clicks", "spend")),
+        ("page_visits", ("day", "user", "visited"), ("count",)),
+        ("unknown_urls", ("address",), ("count",)),
+        ("subjects", ("experiment", "method", "visitor"), ("views", "clicks")),
+        ("arms", ("experiment", "method"), moments),
+    ):
+        op.create_table(
+            name,
+            *(
+                Column(key, BigInteger if key == "visitor" else Text, primary_key=True)
+                for key in keys
+            ),
+            *required_columns(Double if name == "arms" else BigInteger, *sums),
+            sqlite_with_rowid=False,
+        )

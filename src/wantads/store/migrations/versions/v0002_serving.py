@@ -1,4 +1,4 @@
-"""What serving needs: briefs, addresses, targeting, rules, images, keys and experiments."""
+"""What serving needs: page features, targeting, rules, images, keys and experiments."""
 
 import secrets
 
@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Integer, LargeBinary
 
-from wantads.store.column_types import Text, columns, key, required
+from wantads.store.column_types import Text, key_columns, optional_columns, required_columns
 from wantads.text.urls import canonical_url
 
 revision = "0002"
@@ -14,7 +14,8 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    for column in columns(Text, "authors tags"):
+    """Add the columns, indexes and tables for serving, and draw the site's secrets."""
+    for column in optional_columns(Text, "authors", "tags"):
         op.add_column("campaigns", column)
     op.add_column("posts", sa.Column("address", Text))
     connection = op.get_bind()
@@ -33,57 +34,63 @@ def upgrade() -> None:
     op.create_index("changes_by_subject", "changes", ["subject", "stamp"])
     op.create_table(
         "briefs",
-        *key(Text, "post"),
-        *required(Text, "digest version"),
-        *required(BigInteger, "changed"),
-        *required(sa.Double, "sensitivity"),
-        *columns(LargeBinary, "query"),
+        *key_columns(Text, "post"),
+        *required_columns(Text, "digest", "version"),
+        *required_columns(BigInteger, "changed"),
+        *required_columns(sa.Double, "sensitivity"),
+        *optional_columns(LargeBinary, "query"),
     )
     op.create_index("briefs_by_change", "briefs", ["changed"])
     op.create_index("briefs_by_sensitivity", "briefs", ["sensitivity"])
     op.create_table(
         "shortlists",
-        *key(Text, "post"),
-        *required(BigInteger, "stamp"),
-        *required(LargeBinary, "shortlist"),
+        *key_columns(Text, "post"),
+        *required_columns(BigInteger, "stamp"),
+        *required_columns(LargeBinary, "shortlist"),
     )
     op.create_table(
-        "overrides",
-        *key(Text, "post"),
-        *required(Boolean, "sensitive"),
+        "overrides", *key_columns(Text, "post"), *required_columns(Boolean, "sensitive")
     )
-    op.create_table("picks", *key(Text, "author ad"), *required(BigInteger, "time"))
-    op.create_table("blocks", *key(Text, "scope place kind value"))
+    op.create_table(
+        "picks", *key_columns(Text, "author", "ad"), *required_columns(BigInteger, "time")
+    )
+    op.create_table("blocks", *key_columns(Text, "scope", "place", "kind", "value"))
     op.create_table(
         "images",
-        *key(Text, "ad"),
-        *required(Text, "name"),
-        *required(LargeBinary, "content"),
+        *key_columns(Text, "ad"),
+        *required_columns(Text, "name"),
+        *required_columns(LargeBinary, "content"),
     )
     op.create_index("images_by_name", "images", ["name"])
     op.create_table(
         "keys",
-        *key(Text, "id"),
-        *required(Text, "name digest"),
-        *required(BigInteger, "created"),
-        *columns(BigInteger, "revoked"),
+        *key_columns(Text, "id"),
+        *required_columns(Text, "name", "digest"),
+        *required_columns(BigInteger, "created"),
+        *optional_columns(BigInteger, "revoked"),
     )
-    op.create_table("erased", *key(BigInteger, "member"))
-    facts = op.create_table("facts", *key(Text, "name"), *required(Text, "value"))
+    op.create_table("erased", *key_columns(BigInteger, "member"))
+    facts = op.create_table("facts", *key_columns(Text, "name"), *required_columns(Text, "value"))
     names = ("link secret", "hash secret", "token secret")
     op.bulk_insert(facts, [{"name": name, "value": secrets.token_hex(32)} for name in names])
     op.create_table(
         "experiments",
-        *key(Text, "name"),
-        *required(Text, "methods"),
-        *required(BigInteger, "started"),
-        *columns(BigInteger, "stopped"),
+        *key_columns(Text, "name"),
+        *required_columns(Text, "methods"),
+        *required_columns(BigInteger, "started"),
+        *optional_columns(BigInteger, "stopped"),
     )
     op.create_table(
         "pooled",
-        *key(Text, "study post method"),
-        *key(Integer, "place"),
-        *required(Text, "ad title description"),
+        *key_columns(Text, "study", "post", "method"),
+        *key_columns(Integer, "place"),
+        *required_columns(Text, "ad", "title", "description"),
     )
-    op.create_table("judges", *key(Text, "study judge"), *required(Text, "digest"))
-    op.create_table("marks", *key(Text, "study judge post ad"), *required(Boolean, "welcome"))
+    op.create_table(
+        "judges", *key_columns(Text, "study", "judge"), *required_columns(Text, "digest")
+    )
+    op.create_table(
+        "marks",
+        *key_columns(Text, "study", "judge", "post", "ad"),
+        *required_columns(Boolean, "welcome"),
+    )

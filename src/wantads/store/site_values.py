@@ -1,0 +1,18 @@
+"""Named values of a site, such as its secrets. Their table is called `facts`."""
+
+import sqlalchemy as sa
+
+from wantads.store.bulk_statements import replace_row
+from wantads.store.change_stamps import record_change
+from wantads.store.site_schema import facts
+
+
+def site_value(connection: sa.Connection, name: str) -> str:
+    """Return the value called `name`, or "" if it was never set."""
+    return connection.scalar(sa.select(facts.c.value).filter_by(name=name)) or ""
+
+
+def set_site_value(connection: sa.Connection, name: str, value: str) -> None:
+    """Store `value` under `name`."""
+    replace_row(connection, facts, name=name, value=value)
+    record_change(connection, "facts")
