@@ -1,4 +1,4 @@
-"""The papers' training recipes and experiments, on the user's own files."""
+"""Runs the papers' training recipes and studies on the user's own files."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike
+from wantads.core.remedies import Remedy
 from wantads.evaluation.report import Report
 from wantads.matching.match_options import MatchOptions
 from wantads.python_api.matcher import Matcher
@@ -23,7 +24,21 @@ Sources = Source | Iterable[PathLike]
 
 
 def label_intention(requests: Sources, encyclopedia: PathLike) -> list[Labelled]:
-    """Sentences of request posts as intentional, and of articles as not (section 2.1)."""
+    """Label sentences for intention without a human judge (the blogger paper's section 2.1).
+
+    Args:
+        requests: Posts that ask to buy something. Their sentences are labelled intentional.
+        encyclopedia: Articles. Their sentences are labelled not intentional.
+
+    Returns:
+        The labelled sentences, which `fit_classifiers` takes.
+
+    Raises:
+        InputError: A source can't be read.
+
+    Example:
+        >>> sentences = wantads.label_intention("requests.csv", "articles/")
+    """
     return training_sentences.from_requests(requests, encyclopedia)
 
 
@@ -34,7 +49,23 @@ def label_sentiment(
     cons: PathLike | None = None,
     baseline: bool = False,
 ) -> list[Labelled]:
-    """Sentences of reviews, labelled by the words they share with pros and cons (section 2.2)."""
+    """Label sentences of reviews by the words they share with pros and cons (section 2.2).
+
+    Args:
+        reviews: Tables with the columns body, pros and cons.
+        pros: A file with one pro on each line, to add to the reviews' own.
+        cons: The same for cons.
+        baseline: Whether to label as the blogger paper's baseline does.
+
+    Returns:
+        The labelled sentences, which `fit_classifiers` takes.
+
+    Raises:
+        InputError: A source can't be read.
+
+    Example:
+        >>> sentences = wantads.label_sentiment("reviews.csv", pros="pros.txt", cons="cons.txt")
+    """
     return training_sentences.from_reviews(reviews, pros, cons, baseline)
 
 
@@ -44,14 +75,25 @@ def fit_classifiers(
     *,
     features: int = svm_classifiers.TOP_FEATURES,
 ) -> dict[str, int]:
-    """Fit the paper's SVMs and save them in the folder `out`; 0 `features` keeps every unigram.
+    """Fit the blogger paper's SVMs for intention and sentiment, and save them.
 
-    Returns how many sentences each was fitted on. One with none keeps its shipped weights.
+    Args:
+        sentences: Labelled sentences, in tables or from `label_intention` and `label_sentiment`.
+        out: The folder to save them in, which matching takes as `classifiers`.
+        features: How many unigrams to keep. 0 keeps them all.
+
+    Returns:
+        How many sentences each SVM was fitted on. One that had none keeps its shipped weights.
+
+    Raises:
+        InputError: The sentences can't be read or fitted, or `features` is negative.
+
+    Example:
+        >>> wantads.fit_classifiers("sentences.csv", "my-classifiers")
     """
+    _check_features(features, least=0)
     labelled = training_sentences.labelled_sentences(sentences)
-    classifiers, counts = svm_classifiers.fit_classifiers(
-        labelled, _checked(features, least=0) or None
-    )
+    classifiers, counts = svm_classifiers.fit_classifiers(labelled, features or None)
     classifiers.save(Path(out))
     return counts
 
@@ -68,31 +110,52 @@ def evaluate_reading(
     cons: PathLike | None = None,
     features: int = svm_classifiers.TOP_FEATURES,
 ) -> Report:
-    """The blogger paper's Tables 1 and 2. Raw text adds rows for the paper's own recipe."""
+    """Measure how well intention and sentiment are read, as in the blogger paper's Tables 1 and 2.
+
+    Args:
+        sentences: Labelled sentences to test on.
+        train: Labelled sentences on which to fit further SVMs for the comparison.
+        classifiers: A folder from `fit_classifiers`, whose SVMs join the comparison.
+        requests: With `encyclopedia`, adds the paper's own recipe, as in `label_intention`.
+        encyclopedia: See `requests`.
+        reviews: Adds the paper's own recipe and its baseline, as in `label_sentiment`.
+        pros: See `reviews`.
+        cons: See `reviews`.
+        features: How many unigrams the fitted SVMs keep.
+
+    Returns:
+        The report.
+
+    Raises:
+        InputError: A source can't be read, or is given without the one that it needs.
+
+    Example:
+        >>> report = wantads.evaluate_reading("sentences.csv")
+    """
     from wantads.evaluation import reading_study
 
     if (requests is None) != (encyclopedia is None):
-        raise InputError(
-            "The paper's recipe for intention needs both --requests and --encyclopedia."
-        )
+        cause = "The paper's recipe for intention needs both requests and an encyclopedia."
+        missing = "requests" if requests is None else "encyclopedia"
+        raise InputError(cause, Remedy.GIVE_OPTION, option=missing)
     if reviews is None and (pros or cons):
-        raise InputError("--pros and --cons need --reviews, whose sentences they label.")
+        cause = "Pros and cons need reviews, whose sentences they label."
+        raise InputError(cause, Remedy.GIVE_OPTION, option="reviews")
+    _check_features(features, least=1)
     judged = training_sentences.labelled_sentences(sentences)
     fitted = {"shipped SVMs": svm_classifiers.shipped_classifiers()}
     if classifiers:
         fitted["your SVMs"] = svm_classifiers.load_classifiers(Path(classifiers))
-    sets = (
-        {} if train is None else {"your training set": training_sentences.labelled_sentences(train)}
-    )
-    recipe = (
-        [] if requests is None or encyclopedia is None else label_intention(requests, encyclopedia)
-    )
+    sets = {}
+    if train is not None:
+        sets["your training set"] = training_sentences.labelled_sentences(train)
+    recipe = sets.setdefault("the paper's recipe", [])
+    if requests is not None and encyclopedia is not None:
+        recipe.extend(label_intention(requests, encyclopedia))
     if reviews is not None:
-        recipe += label_sentiment(reviews, pros=pros, cons=cons)
-    sets["the paper's recipe"] = recipe
-    if reviews is not None:
+        recipe.extend(label_sentiment(reviews, pros=pros, cons=cons))
         sets["the paper's baseline"] = label_sentiment(reviews, pros=pros, cons=cons, baseline=True)
-    return reading_study.evaluate_reading(judged, fitted, sets, _checked(features, least=1))
+    return reading_study.evaluate_reading(judged, fitted, sets, features)
 
 
 def evaluate_matching(
@@ -105,7 +168,26 @@ def evaluate_matching(
     allow_languages: Iterable[str] = (),
     encoder: PathLike | None = None,
 ) -> Report:
-    """The blogger paper's Table 3 on a folder of judged pages, with baselines and an ablation."""
+    """Measure matching as in the blogger paper's Table 3, with baselines and an ablation.
+
+    Args:
+        folder: A folder of pages, ads and judgments of which ads each page would welcome.
+        top: How many ads of each page are measured.
+        classifiers: A folder from `fit_classifiers`, for the paper's methods.
+        encyclopedia: Articles from which the paper's methods expand terms.
+        corpus: Texts in which the paper's methods count co-occurring terms.
+        allow_languages: Languages whose pages get ads although the guard can't read them.
+        encoder: A folder with the sentence encoder, in place of the downloaded one.
+
+    Returns:
+        The report.
+
+    Raises:
+        InputError: The folder can't be read, or an option is out of range.
+
+    Example:
+        >>> report = wantads.evaluate_matching("judged-pages/", top=3)
+    """
     from wantads.evaluation import matching_study
     from wantads.evaluation.judged_pages import load_judgments
 
@@ -131,30 +213,48 @@ def evaluate_clicks(
     date_order: DateOrder | None = None,
     encoder: PathLike | None = None,
 ) -> Report:
-    """The click paper's study and a test on later clicks, on a site, a folder or named tables.
+    """Run the click paper's study, and a test on later clicks.
 
-    A scorer takes a Polars frame of the clicks that it may see (user, ad, time), and returns a
-    function from a list of users and a list of ads to a matrix of scores.
+    Args:
+        source: A site, a folder of tables, or tables by name.
+        views: A log of ads shown and whether they were clicked, to test click probabilities on.
+        scorers: Your own scorers, by name. Each takes a Polars frame of the clicks that it may
+            see (user, ad, time), and returns a function from a list of users and a list of ads
+            to a matrix of scores.
+        folds: The number of folds for cross-validation.
+        top: How many ads of each member are measured.
+        members: How many members are tested at most.
+        seed: The seed of every random choice.
+        columns: The logs' names for our columns, such as ``{"time": "Clicked at"}``.
+        date_order: "dmy" or "mdy", for dates that could be either.
+        encoder: A folder with the sentence encoder, in place of the downloaded one.
+
+    Returns:
+        The report.
+
+    Raises:
+        InputError: A table can't be read, or an option is out of range.
+
+    Example:
+        >>> report = wantads.evaluate_clicks({"clicks": "clicks.csv", "ads": "ads.csv"}, folds=5)
     """
     from wantads.evaluation.clicks import click_study, study_sources
     from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
 
     options = StudyOptions(folds, top, members, seed, scorers or {})
-    reading = ReadOptions(columns or {}, date_order)
+    read_options = ReadOptions(columns or {}, date_order)
     if isinstance(source, Site | str | os.PathLike):
         storage = (source if isinstance(source, Site) else Site(source, encoder=encoder)).storage
-        found = (
-            study_sources.from_site(storage, views, reading)
-            if storage.exists
-            else study_sources.from_folder(storage.folder, views, reading, encoder)
-        )
+        if storage.exists:
+            data = study_sources.from_site(storage, views, read_options)
+        else:
+            data = study_sources.from_folder(storage.folder, views, read_options, encoder)
     else:  # a frame or a list of rows can only be the clicks
         tables = source if isinstance(source, Mapping) else {"clicks": source}
-        found = study_sources.from_tables(tables, views, reading, encoder)
-    return click_study.evaluate_clicks(ClickData(**vars(found)), options)
+        data = study_sources.from_tables(tables, views, read_options, encoder)
+    return click_study.evaluate_clicks(ClickData(**vars(data)), options)
 
 
-def _checked(features: int, least: int) -> int:
+def _check_features(features: int, least: int) -> None:
     if features < least:
-        raise InputError(f"--features is {features}. Give {least} or more.")
-    return features
+        raise InputError(f"features is {features}. Give {least} or more.")
