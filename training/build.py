@@ -16,6 +16,7 @@ from pathlib import Path
 import corpus
 from blend import fit_relevance_model
 from guard import fit_guard
+from part_of_speech import write_lexicon
 from thresholds import choose_thresholds, f1_scores
 from wantads.core import saved_arrays
 from wantads.matching.default import relevance_model
@@ -24,9 +25,10 @@ from wantads.matching.paper import term_expansion
 from wantads.reading import guard, sentence_network
 from wantads.reading.page_reader import read_pages, score_sentences
 from wantads.reading.paper import svm_classifiers
-from wantads.reading.paper.weak_labels import Labelled
+from wantads.reading.paper.weak_labels import LabelledSentence
 from wantads.text.encoder import shared_encoder
 from wantads.text.page import Page, plain_page
+from wantads.text.part_of_speech import LEXICON_FILE
 from wordnet import write_nouns
 
 WORDNET = Path("/usr/share/wordnet")  # Debian's wordnet-base
@@ -84,7 +86,7 @@ def build_pages(data: Path) -> None:
 def build_svms(data: Path) -> None:
     """Fit and save the blogger paper's SVMs, on the sentences and reviews of `data`."""
     examples = corpus.labelled_sentences(data) + corpus.review_sentences(data)
-    sentences = [Labelled(e.text, e.intent, e.sentiment) for e in examples]
+    sentences = [LabelledSentence(e.text, e.intent, e.sentiment) for e in examples]
     svm_classifiers.fit_classifiers(sentences)[0].save(sentence_network.WEIGHTS / "classifiers")
 
 
@@ -94,6 +96,7 @@ STEPS = {
     "pages": build_pages,
     "svms": build_svms,
     "wordnet": lambda _: write_nouns(WORDNET, term_expansion.WORDNET),
+    "lexicon": lambda _: write_lexicon(WORDNET, LEXICON_FILE),
 }
 
 if __name__ == "__main__":

@@ -47,14 +47,14 @@ class Auction:
 
     def run(self) -> None:
         """Fill the slots in the usual order."""
-        scorer, settings = self.scorer, self._market.settings
+        scorer = self.scorer
         promised_positions = self._fill_promises()
         ranked = scorer.ranked_rows()
         self._fill(sorted(scorer.picks, key=scorer.click_chance, reverse=True), "picked")
         self._fill(ranked, "relevant")
-        if self._rng.random() < settings.exploration:
+        if self._rng.random() < self._market.exploration:
             self._explore(ranked)
-        if settings.fill_with_house_ads:
+        if self._market.fill_with_house_ads:
             self._fill(self._random_rows(self._market.house_campaigns), "filler")
         # A share was sold of every position, and not just of the first.
         promised = dict(zip(promised_positions, self.slots, strict=False))

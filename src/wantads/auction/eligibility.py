@@ -10,7 +10,7 @@ from wantads.auction.ad_request import AdRequest
 from wantads.auction.market import Market
 from wantads.auction.refusals import AdRefusal, CampaignRefusal, Refusal
 from wantads.matching.index.inventory import Creative
-from wantads.matching.keywords import keyword_in
+from wantads.matching.keywords import find_keyword
 
 Rule = Callable[[Creative, "Eligibility"], Refusal | None]
 
@@ -74,7 +74,7 @@ def not_ruled_out(creative: Creative, view: "Eligibility") -> Refusal | None:
 
 def no_negative_keyword(creative: Creative, view: "Eligibility") -> Refusal | None:
     """Refuse an ad if one of its negative keywords is on the page."""
-    keyword = keyword_in(creative.ad.negative_keywords, view.page.words)
+    keyword = find_keyword(creative.ad.negative_keywords, view.page.words)
     return Refusal(AdRefusal.NEGATIVE_KEYWORD, {"keyword": keyword}) if keyword else None
 
 

@@ -9,7 +9,6 @@ from wantads.auction import pacing
 from wantads.auction.campaigns import HOUSE, Campaign, Delivery
 from wantads.auction.publisher_rules import PublisherRules
 from wantads.auction.refusals import CampaignRefusal
-from wantads.core.settings import Settings
 from wantads.core.times import Day, day_at
 
 
@@ -31,16 +30,13 @@ class Market:
     campaigns: Mapping[str, Campaign] = field(default_factory=dict)
     rules: PublisherRules = field(default_factory=PublisherRules)
     deliveries: Mapping[str, Delivery] = field(default_factory=dict)
-    settings: Settings = field(default_factory=Settings)
     now: int = 0
+    day: Day = field(default_factory=lambda: day_at(0, "UTC"))
+    exploration: float = 0.0  # this and the next are the site's settings of these names
+    fill_with_house_ads: bool = False
     campaigns_with_ads: Sequence[str] = ()
     stopped_ads: Mapping[str, str] = field(default_factory=dict)  # too recent for the catalog
     _offers: dict[str, Offer] = field(default_factory=dict, init=False)
-
-    @cached_property
-    def day(self) -> Day:
-        """The current day in the site's time zone."""
-        return day_at(self.now, self.settings.time_zone)
 
     def offer(self, campaign_id: str) -> Offer:
         """Return a campaign's offer. The empty id stands for the ads that name no campaign."""

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 experiment = Typer(name="experiment", help="Split live traffic among methods.")
 judging = Typer(name="judging", help="Let invited judges mark pooled ads, blind.")
 Methods = Annotated[str, Option(metavar="NAMES", help=f"Any of {', '.join(COMPARABLE)}.")]
+_USUAL_ARMS = ",".join(USUAL_ARMS)
+_EVERY_METHOD = ",".join(METHODS)
 Study = Annotated[str, Argument(help="The study's name.")]
 
 
@@ -34,7 +36,7 @@ def _open_study(site: Path | None, name: str) -> "Judging":
 @experiment.command("start")
 def start_experiment(
     name: Annotated[str, Argument(help="What to call the experiment.")],
-    methods: Methods = ",".join(USUAL_ARMS),
+    methods: Methods = _USUAL_ARMS,
     site: SiteFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -75,7 +77,7 @@ def report_experiment(
 @judging.command("create")
 def create_judging(
     name: Study,
-    methods: Methods = ",".join(METHODS),
+    methods: Methods = _EVERY_METHOD,
     pages: Annotated[int, Option(help="How many posts to draw at random.")] = 20,
     post: Annotated[list[str] | None, Option(metavar="ID", help="Use this post instead.")] = None,
     site: SiteFolder = None,

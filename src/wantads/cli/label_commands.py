@@ -11,7 +11,7 @@ from wantads.cli.shared_options import Json
 from wantads.core.files import refuse_overwriting
 
 if TYPE_CHECKING:
-    from wantads.reading.paper.weak_labels import Labelled
+    from wantads.reading.paper.weak_labels import LabelledSentence
 
 label = Typer(name="label", help="Label raw text's sentences, as the blogger paper does.")
 Out = Annotated[Path, Option(metavar="FILE", help="Where to write the sentences, as any table.")]
@@ -64,7 +64,9 @@ def label_sentiment(
     _write_sentences(labelled, "sentiment", out, as_json)
 
 
-def _write_sentences(sentences: "list[Labelled]", column: str, out: Path, as_json: bool) -> None:
+def _write_sentences(
+    sentences: "list[LabelledSentence]", column: str, out: Path, as_json: bool
+) -> None:
     import polars as pl
 
     from wantads.tables.table_writer import write_table

@@ -29,10 +29,10 @@ def report(
 
     Example: wantads report --by campaign,day --from 2026-03-01 --site mysite
     """
-    from wantads.sites.reports import groupings_of, report_frame
+    from wantads.sites.reports import parse_groupings, report_frame
 
     opened = open_site(site)
-    groupings = groupings_of(by or "campaign")
+    groupings = parse_groupings(by or "campaign")
     rows = opened.report(groupings, from_=from_, to=to, advertiser=advertiser)
     if as_csv or out:
         from wantads.tables.table_writer import csv_of, write_table

@@ -32,6 +32,7 @@ class Remedy(Enum):
     GIVE_BASE_URL = "Pass the shop's address as base_url."
     GIVE_TEXT = "To give a text itself, pass wantads.Page(text)."
     ALLOW_LANGUAGE = 'To show ads on it, pass allow_languages=["{language}"].'
+    NAME_ENCODER = "Name the folder with the argument encoder or WANTADS_ENCODER."
     CHOOSE_METHOD = 'Pass method="{method}".'
     GIVE_OPTION = "Pass the argument {option}."
 
@@ -56,6 +57,7 @@ class Message(str):
     facts: Mapping[str, object]
 
     def __new__(cls, cause: str, *remedies: Remedy, **facts: object) -> Self:
+        """Return the message, worded for Python."""
         advice = [remedy.value.format(**facts) for remedy in remedies]
         message = super().__new__(cls, " ".join([cause, *advice]).strip())
         message.cause, message.remedies, message.facts = cause, remedies, facts

@@ -20,7 +20,7 @@ PAGE_SETS = ("pages", "ruled-out")
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedPage:
     """A page with its judgments.
 
     Attributes:
@@ -47,7 +47,7 @@ class Judgments:
         names: By an ad's id, the names that a judgment may use for it: its id and its topic.
     """
 
-    pages: list[Judged]
+    pages: list[JudgedPage]
     ads_file: Path
     names: dict[str, frozenset[str]]
 
@@ -83,7 +83,7 @@ def load_judgments(folder: Path) -> Judgments:
     return Judgments(pages, ads_file, names)
 
 
-def _read_pages(path: Path, page_set: str) -> Iterator[Judged]:
+def _read_pages(path: Path, page_set: str) -> Iterator[JudgedPage]:
     for row in read_table(path, JUDGED_PAGES).require_clean().iter_rows(named=True):
         cells = defaultdict(str, {name: cell for name, cell in row.items() if cell})
         place = f"{path}, page {row['id']}"
@@ -91,7 +91,7 @@ def _read_pages(path: Path, page_set: str) -> Iterator[Judged]:
         if page.error:
             raise InputError(page.error)
         good, bad = (frozenset(re.findall(r"[^, ][^,]*", cells[name])) for name in ("good", "bad"))
-        yield Judged(page, page_set, cells["kind"].lower(), good, bad, cells["profile"])
+        yield JudgedPage(page, page_set, cells["kind"].lower(), good, bad, cells["profile"])
 
 
 def _read_topics(path: Path) -> dict[str, str]:

@@ -11,7 +11,7 @@ from wantads.auction.page_matching import PageMatcher
 from wantads.core.arrays import Array, Mask
 from wantads.core.parallel import progress
 from wantads.evaluation import baselines, plots
-from wantads.evaluation.judged_pages import Judged, Judgments
+from wantads.evaluation.judged_pages import JudgedPage, Judgments
 from wantads.evaluation.measures import bootstrap_mean
 from wantads.evaluation.report import Report, Row, Section
 from wantads.matching.match_options import MatchOptions
@@ -107,7 +107,7 @@ def evaluate_matching(matcher: PageMatcher, judgments: Judgments, options: Match
     return Report("Matching", list(_verdict(results, groups)), sections)
 
 
-def _groups(pages: list[Judged]) -> Iterator[tuple[str, Mask]]:
+def _groups(pages: list[JudgedPage]) -> Iterator[tuple[str, Mask]]:
     sets, kinds = np.array([p.page_set for p in pages]), np.array([p.kind for p in pages])
     yield "all", sets == "pages"
     for kind in sorted(set(kinds[sets == "pages"]) - {"", "all"}):

@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
         return "loses to" if self.high < 0 else "can't be told from"
 
 
-def figure_text(value: float, places: int = 3) -> str:
+def format_figure(value: float, places: int = 3) -> str:
     """Format `value` with `places` decimal places, or with more if it is small."""
     if 0 < abs(value) < 0.01:
         return f"{value:.{places + 2}f}" if abs(value) >= 0.0001 else f"{value:.1e}"

@@ -53,7 +53,7 @@ def check_plots(report: Path) -> None:
         import_module("scikit_posthocs")
 
 
-def svg_of(drawn: Any) -> str:
+def render_svg(drawn: Any) -> str:
     """Return the figure `drawn` as an SVG element, with no date or other metadata."""
     out = io.StringIO()
     drawn.savefig(out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
@@ -81,7 +81,7 @@ def bars(panels: Panels) -> str:
             axes.set(title=title, yticks=range(len(names)), yticklabels=names)
             axes.margins(x=0.2)
         all_axes[0].invert_yaxis()
-        return svg_of(canvas)
+        return render_svg(canvas)
 
 
 def method_bars(rows: list[Row], group: str, measure: str, prefix: str = "") -> str:

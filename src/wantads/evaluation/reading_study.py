@@ -21,7 +21,7 @@ from wantads.reading.paper.svm_classifiers import (
     fit_svm,
     task_examples,
 )
-from wantads.reading.paper.weak_labels import Labelled
+from wantads.reading.paper.weak_labels import LabelledSentence
 
 FOLDS = 5
 NEURAL = "neural reader"
@@ -46,9 +46,9 @@ class _Predictions(NamedTuple):
 
 
 def evaluate_reading(
-    sentences: Sequence[Labelled],
+    sentences: Sequence[LabelledSentence],
     fitted: Mapping[str, Classifiers],
-    training_sets: Mapping[str, Sequence[Labelled]],
+    training_sets: Mapping[str, Sequence[LabelledSentence]],
     top_features: int,
 ) -> Report:
     """Measure the neural reader and the paper's SVMs on labelled sentences.
@@ -94,7 +94,10 @@ def _neural_label(task: str, scores: sentence_network.SentenceScores) -> bool:
 
 
 def _fit_svms(
-    task: str, source: str, sentences: Sequence[Labelled], feature_sets: dict[str, int | None]
+    task: str,
+    source: str,
+    sentences: Sequence[LabelledSentence],
+    feature_sets: dict[str, int | None],
 ) -> dict[str, Svm]:
     texts, labels = task_examples(task, sentences)
     if not texts:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wantads.core.files import PathLike, atomic_write
-from wantads.evaluation.measures import Estimate, figure_text
+from wantads.evaluation.measures import Estimate, format_figure
 
 Row = dict[str, Any]
 _STYLE = """
@@ -112,7 +112,7 @@ def _format_cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return figure_text(value)
+        return format_figure(value)
     return "" if value is None else str(value)
 
 

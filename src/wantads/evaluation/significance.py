@@ -39,7 +39,7 @@ def critical_difference(methods: int, sets: int, test: PostHoc, alpha: float = A
 
 
 @dataclass(frozen=True)
-class Ranking:
+class FriedmanRanking:
     """The result of Friedman's test on several methods, with a post-hoc test.
 
     Attributes:

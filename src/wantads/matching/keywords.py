@@ -17,7 +17,7 @@ def phrase_form(text: str) -> str:
     return f" {' '.join(_TOKENIZER.terms(spelled))} "
 
 
-def keyword_in(keywords: str, form: str) -> str | None:
+def find_keyword(keywords: str, form: str) -> str | None:
     """Return the first of the comma-separated `keywords` that occurs in `form`, or None.
 
     `form` is a text as `phrase_form` returns it.

@@ -9,7 +9,7 @@ from wantads.matching.candidates import Candidate
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.page_features import PageFeatures
 from wantads.matching.profiles import Profile
-from wantads.matching.word_ranking import rank_by_words, terms_of_unread
+from wantads.matching.word_ranking import rank_by_words, unread_page_terms
 from wantads.reading.readings import Level
 from wantads.text.encoder import Encoder
 from wantads.text.languages import ENGLISH
@@ -51,5 +51,5 @@ def rankings_for(page: PageFeatures, profile: Profile, ranker: Ranker) -> list[R
     """Return the `ranker`'s rankings, or for a page that is not in English one by shared words."""
     if page.language == ENGLISH:
         return ranker(page, profile)
-    terms = terms_of_unread(page.text, page.language)
+    terms = unread_page_terms(page.text, page.language)
     return [Ranking("page", partial(rank_by_words, terms, "page"))]

@@ -15,7 +15,7 @@ from wantads.text.tokenizer import TOKENIZER, TermKeys, term_key
 
 
 @dataclass(frozen=True)
-class Term:
+class QueryTerm:
     """A term of a query, with its weight and the target and sentence that it came from."""
 
     term: str
@@ -24,18 +24,18 @@ class Term:
     weight: float = 1.0
 
 
-def terms_of_unread(text: str, language: str) -> list[Term]:
+def unread_page_terms(text: str, language: str) -> list[QueryTerm]:
     """Return every term of `text`, a page in `language`, with its word as the target."""
     tokenizer = tokenizer_for(language)
     return [
-        Term(term, word, sentence)
+        QueryTerm(term, word, sentence)
         for sentence in split_sentences(text)
         for word, term in tokenizer.words_and_terms(sentence)
     ]
 
 
 def rank_by_words(
-    terms: Sequence[Term], level: Level, inventory: Inventory, allowed: Mask, size: int
+    terms: Sequence[QueryTerm], level: Level, inventory: Inventory, allowed: Mask, size: int
 ) -> Iterator[Candidate]:
     """Yield up to `size` of the `allowed` ads of `inventory`, the likeliest for `terms` first.
 
@@ -46,7 +46,7 @@ def rank_by_words(
     weights = read_only(np.array([term.weight for term in terms], np.float32))
     query = TermKeys(np.array([0, len(keys)]), keys)
     index = inventory.words
-    [rows], [scores] = index.candidates(query, size, index.holders(query) & allowed, weights)
+    [rows], [scores] = index.candidates(query, size, index.ads_with_terms(query) & allowed, weights)
     # The reason for an ad is the most important term that it shares with the query.
     importance = weights * index.rarity(keys)
     place_of = {terms[place].term: place for place in np.argsort(importance, kind="stable")}

@@ -35,8 +35,8 @@ from wantads.serving.viewer_identity import (
 )
 from wantads.serving.visitors import Address, household
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.api_keys import site_value
 from wantads.store.serving_queries import find_ad
+from wantads.store.site_values import site_value
 from wantads.text.urls import canonical_url, without_secrets
 
 PREVIEW = "preview"

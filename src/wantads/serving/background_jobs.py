@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
+from wantads.core.batches import in_batches
 from wantads.core.times import DAY, HOUR, SECOND, day_at, now
 from wantads.matching.index.catalog import Catalog
 from wantads.matching.methods import METHODS, PAPER_METHODS
@@ -12,9 +13,8 @@ from wantads.sites.post_shortlists import due_shortlists, store_shortlists
 from wantads.sites.privacy import drop_history
 from wantads.sites.site_inventory import site_catalog, site_matcher
 from wantads.sites.site_storage import UPLOADS, SiteStorage
-from wantads.store import ledger_events
-from wantads.store.bulk_statements import in_batches
-from wantads.store.database import latest_stamp
+from wantads.store import ledger_pruning
+from wantads.store.change_stamps import latest_stamp
 from wantads.store.passwords import stored_password
 from wantads.store.serving_queries import running_experiment
 
@@ -96,4 +96,4 @@ def prune(storage: SiteStorage, moment: int) -> int:
     with storage.database.reading() as connection:
         running = running_experiment(connection)
     kept_from = day_at(moment - settings.retention_days * DAY, settings.time_zone)
-    return ledger_events.prune(storage.ledger, kept_from, running.name if running else "")
+    return ledger_pruning.prune(storage.ledger, kept_from, running.name if running else "")

@@ -10,9 +10,9 @@ from wantads.core.times import HOUR, now
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.site_training import has_serving_model, is_training
 from wantads.store import model_folders
-from wantads.store.api_keys import set_site_value, site_value
-from wantads.store.database import latest_stamp
+from wantads.store.change_stamps import latest_stamp
 from wantads.store.serving_queries import has_authors
+from wantads.store.site_values import set_site_value, site_value
 
 TRAINING_ASKED = "training asked"  # the names of two site values
 TRAINING_FAILED = "training failed"

@@ -12,10 +12,11 @@ from wantads.core.errors import StoreError
 from wantads.core.settings import Settings
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import ledger_entries
-from wantads.store.api_keys import ErasedMembers
-from wantads.store.database import Connection, latest_stamp
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Connection
 from wantads.store.ledger_entries import DecisionCounts
-from wantads.store.rule_queries import campaigns_of
+from wantads.store.pseudonyms import ErasedMembers
+from wantads.store.rule_queries import load_campaigns
 
 _LARGEST_GROUP = 500
 _LONGEST_QUEUE = 20_000
@@ -84,7 +85,7 @@ class EventWriter:
         with self._storage.ledger.writing() as ledger:
             # These are read while the ledger is locked, so that neither can be out of date.
             with self._storage.database.reading() as connection:
-                campaigns = campaigns_of(connection, {hit.payload.campaign for hit in hits})
+                campaigns = load_campaigns(connection, {hit.payload.campaign for hit in hits})
                 erased = self._erased_members(connection)
             if erased.members:
                 hits = [_anonymize_hit(hit, erased) for hit in hits]
@@ -131,7 +132,7 @@ def _anonymize_hit(hit: Hit, erased: ErasedMembers) -> Hit:
     payload = hit.payload
     if payload.visitor in erased.members:
         payload = payload._replace(viewer="", visitor=0)
-    if not erased.spares(payload.author):
+    if erased.is_erased(payload.author):
         payload = payload._replace(author="", post="")
     return hit._replace(payload=payload)
 
@@ -141,10 +142,10 @@ def _anonymize_counts(counts: DecisionCounts, erased: ErasedMembers) -> Decision
         return counts
     cleared = DecisionCounts(tallies=counts.tallies, unknown_urls=counts.unknown_urls)
     for (day, campaign, ad, post, author), count in counts.decisions.items():
-        if not erased.spares(author):
+        if erased.is_erased(author):
             post = author = ""
         cleared.decisions[day, campaign, ad, post, author] += count
     for (day, visitor, author), count in counts.page_visits.items():
-        if erased.spares(visitor) and erased.spares(author):
+        if not erased.is_erased(visitor) and not erased.is_erased(author):
             cleared.page_visits[day, visitor, author] = count
     return cleared

@@ -23,9 +23,10 @@ from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.site_training import load_serving_model
 from wantads.store import api_keys, ledger_entries, model_folders, rule_queries, serving_queries
-from wantads.store.api_keys import ErasedMembers
-from wantads.store.database import Connection, latest_stamp
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Connection
 from wantads.store.page_records import posts_changed_since
+from wantads.store.pseudonyms import ErasedMembers
 from wantads.store.serving_queries import RunningExperiment
 
 _EVENTS_A_ROUND = 100_000
@@ -158,9 +159,9 @@ class SnapshotLoader:
 
     def _load_small_tables(self, connection: Connection, changed: set[str]) -> None:
         if "campaigns" in changed:
-            self._campaigns = rule_queries.campaigns_of(connection)
+            self._campaigns = rule_queries.load_campaigns(connection)
         if "rules" in changed:
-            self._rules = rule_queries.rules_of(connection)
+            self._rules = rule_queries.load_publisher_rules(connection)
         if "keys" in changed:
             self._key_hashes = api_keys.valid_digests(connection)
         if "erased" in changed:
@@ -177,18 +178,21 @@ class SnapshotLoader:
         if frequency is None or frequency.day != day or frequency.capped != capped:
             frequency = FrequencyCounts(day, capped)
         with self._storage.ledger.reading() as ledger:
-            self._deliveries = ledger_entries.deliveries(ledger, day.name)
+            self._deliveries = ledger_entries.load_deliveries(ledger, day.name)
             # In steps while serving, since a pause must not wait for a busy day to be counted.
             frequency.catch_up(ledger, _EVENTS_A_ROUND if self._frequency else None)
         self._frequency = frequency
 
     def _publish(self, indexes: _Indexes) -> None:
+        moment = self._clock()
         market = Market(
             campaigns=self._campaigns,
             rules=self._rules,
             deliveries=self._deliveries,
-            settings=indexes.settings,
-            now=self._clock(),
+            now=moment,
+            day=day_at(moment, indexes.settings.time_zone),
+            exploration=indexes.settings.exploration,
+            fill_with_house_ads=indexes.settings.fill_with_house_ads,
             campaigns_with_ads=indexes.catalog.campaign_ids,
             stopped_ads=self._stopped_ads,
         )

@@ -24,7 +24,9 @@ def identify(request: DecisionRequest, snapshot: Snapshot) -> Identity:
     """Return who a `request` is for: its member, else its visitor's id, else their address."""
     visitor = request.visitor or _NOBODY
     pseudonyms = snapshot.erased.pseudonyms
-    member = request.viewer if request.viewer and snapshot.erased.spares(request.viewer) else ""
+    member = (
+        request.viewer if request.viewer and not snapshot.erased.is_erased(request.viewer) else ""
+    )
     pseudonym = 0
     if member:
         pseudonym = pseudonyms("member", member)
@@ -57,4 +59,6 @@ def views_today(member: str, snapshot: Snapshot) -> Counter[str]:
 
 def has_profile(member: str, snapshot: Snapshot) -> bool:
     """Return whether a member's data may be used when somebody else asks for ads."""
-    return bool(member) and snapshot.consent.allows(member) and snapshot.erased.spares(member)
+    return (
+        bool(member) and snapshot.consent.allows(member) and not snapshot.erased.is_erased(member)
+    )

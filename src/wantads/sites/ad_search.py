@@ -15,7 +15,7 @@ def search_ads(storage: SiteStorage, catalog: Catalog, text: str) -> list[Listed
     newest changes, so those are searched by title, and come first.
     """
     index, terms = catalog.inventory.words, TOKENIZER.keys([text])
-    eligible = index.holders(terms) & catalog.inventory.live
+    eligible = index.ads_with_terms(terms) & catalog.inventory.live
     [rows], _ = index.candidates(terms, _MOST_FROM_INDEX, eligible)
     ids = [catalog.creative(row).ad.id for row in rows[rows >= 0].tolist()]
     with storage.database.reading() as connection:

@@ -5,6 +5,7 @@ from time import monotonic
 
 from wantads.auction.campaigns import split_list
 from wantads.auction.page_context import ResolvedPage
+from wantads.core.batches import IDS_A_QUERY, in_batches
 from wantads.core.parallel import batch_multiplier, map_blocks, progress
 from wantads.core.remedies import Message, Remedy
 from wantads.matching.default.packed_query import FEATURES_VERSION
@@ -13,8 +14,8 @@ from wantads.reading.page_reader import read_pages
 from wantads.reading.readings import Reading
 from wantads.reading.sentence_network import READER_VERSION
 from wantads.store import page_records, post_readings
-from wantads.store.bulk_statements import IDS_A_QUERY, in_batches
-from wantads.store.database import Database, record_change
+from wantads.store.change_stamps import record_change
+from wantads.store.database import Database
 from wantads.store.page_records import FeaturesRow, PostRecord
 from wantads.store.post_readings import PostText
 from wantads.text.encoder import Encoder

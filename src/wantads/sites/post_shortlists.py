@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wantads.core.batches import in_batches
 from wantads.core.parallel import progress
 from wantads.matching.default.packed_query import FEATURES_VERSION
 from wantads.matching.default.saved_shortlist import save_shortlist
@@ -11,7 +12,6 @@ from wantads.sites.post_reading import POSTS_A_STEP, load_posts, read_due_posts,
 from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import page_records
-from wantads.store.bulk_statements import in_batches
 from wantads.store.database import Database
 
 

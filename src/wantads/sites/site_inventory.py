@@ -11,7 +11,8 @@ from wantads.matching.index.inventory import Inventory, Segment
 from wantads.matching.ranker import Resources
 from wantads.sites.post_reading import stored_pages
 from wantads.store import post_readings, serving_queries
-from wantads.store.database import Database, latest_stamp
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.database import Database
 from wantads.store.index_cache import IndexCache
 from wantads.text.page import whole_text
 

@@ -8,15 +8,15 @@ from itertools import chain
 from wantads.auction.market import Market
 from wantads.auction.page_context import ResolvedPage
 from wantads.auction.page_matching import PageMatcher
+from wantads.core.batches import in_batches
 from wantads.matching.candidates import Matches
 from wantads.matching.match_options import MatchOptions
 from wantads.sites.member_profiles import author_profile
 from wantads.sites.post_reading import POSTS_A_STEP, load_posts, resolve_post, unknown_post
 from wantads.sites.site_inventory import site_matcher
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.bulk_statements import in_batches
-from wantads.store.database import latest_stamp
-from wantads.store.rule_queries import campaigns_of, rules_of
+from wantads.store.change_stamps import latest_stamp
+from wantads.store.rule_queries import load_campaigns, load_publisher_rules
 from wantads.tables.page_sources import Pages, load_pages, unless_lone_error
 from wantads.text.languages import checked_languages
 
@@ -54,7 +54,7 @@ class SiteMatcher:
         storage = self._storage
         with storage.database.reading() as connection:
             stamp = latest_stamp(connection, "ads", "posts")
-            market = Market(campaigns_of(connection), rules_of(connection))
+            market = Market(load_campaigns(connection), load_publisher_rules(connection))
         if self._loaded is None or self._loaded[0] != stamp:
             self._loaded = stamp, site_matcher(storage.database, storage.cache)
         return replace(self._loaded[1], market=market, profile_of=partial(author_profile, storage))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from wantads.core.times import now
-from wantads.store.database import record_change
+from wantads.store.change_stamps import record_change
 from wantads.store.ledger_schema import arms
 from wantads.store.site_schema import experiments
 

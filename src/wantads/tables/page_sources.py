@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Union
 
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike, decode, suffix_of, too_large
 from wantads.core.remedies import Remedy
 from wantads.tables.formats.documents import documents_in, read_document
 from wantads.tables.read_options import ReadOptions
-from wantads.tables.suffixes import FEED_SUFFIXES, TABLE_SUFFIXES as TABLE_SUFFIXES
+from wantads.tables.suffixes import FEED_SUFFIXES, TABLE_SUFFIXES
 from wantads.tables.table_schemas import POSTS, plain_name
 from wantads.text.page import LARGEST_FILE, Page, PlainPage, plain_page, whole_text, within_limit
 
@@ -28,7 +28,15 @@ def checked_pages(source: Pages, options: ReadOptions | None = None) -> Iterator
     return unless_lone_error(load_pages(source, options))
 
 
-def unless_lone_error(pages: Iterator[PlainPage]) -> Iterator[PlainPage]:
+class _MayHaveError(Protocol):
+    @property
+    def error(self) -> str | None: ...
+
+
+PageOrResult = TypeVar("PageOrResult", bound=_MayHaveError)
+
+
+def unless_lone_error(pages: Iterator[PageOrResult]) -> Iterator[PageOrResult]:
     """Return `pages` unchanged, but raise `InputError` at once if the only page has an error."""
     head = list(islice(pages, 2))
     if len(head) == 1 and head[0].error:

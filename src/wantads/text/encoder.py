@@ -111,7 +111,6 @@ def _download(name: str) -> Path:
 def _unusable(cause: str) -> ModelError:
     return ModelError(
         f"{cause} Copy {' and '.join(FILES)} from https://huggingface.co/{DEFAULT_ENCODER} "
-        "into a folder. Name the folder in WANTADS_ENCODER, or give it as an option.",
-        Remedy.GIVE_OPTION,
-        option="encoder",
+        "into a folder.",
+        Remedy.NAME_ENCODER,
     )

@@ -22,7 +22,7 @@ from wantads.evaluation.clicks.fold_plan import plan_for
 from wantads.evaluation.clicks.fold_runs import study_of
 from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
 from wantads.evaluation.clicks.study_sources import from_folder
-from wantads.evaluation.significance import Ranking, critical_difference, paired_p
+from wantads.evaluation.significance import FriedmanRanking, critical_difference, paired_p
 from wantads.recommending.rankers.linear_solver import fit_linears
 from wantads.recommending.scorers.score_kinds import DenseScores
 from wantads.recommending.sparse_matrix import SparseMatrix
@@ -261,7 +261,7 @@ def test_rank_tests_agree_with_scikit_posthocs(seed):
     errors = np.random.default_rng(seed).normal(size=(30, 5)) + np.arange(5) * 0.4
     table = pd.DataFrame(errors, columns=list("abcde"))
     named = {name: table[name].to_numpy() for name in table}
-    nemenyi, dunn = (Ranking.of(named, test) for test in ("Nemenyi", "Bonferroni-Dunn"))
+    nemenyi, dunn = (FriedmanRanking.of(named, test) for test in ("Nemenyi", "Bonferroni-Dunn"))
     theirs = scikit_posthocs.posthoc_nemenyi_friedman(table) < 0.05
     assert [[nemenyi.differ(a, b) for b in table] for a in table] == theirs.to_numpy().tolist()
     against_control = scikit_posthocs.posthoc_siegel_friedman(table)["a"] * 4 < 0.05
@@ -269,4 +269,4 @@ def test_rank_tests_agree_with_scikit_posthocs(seed):
     assert paired_p(named["a"], named["b"]) == pytest.approx(
         stats.ttest_rel(named["a"], named["b"]).pvalue
     )
-    assert not Ranking.of(dict.fromkeys("abc", np.zeros(10)), "Nemenyi").differ("a", "b")
+    assert not FriedmanRanking.of(dict.fromkeys("abc", np.zeros(10)), "Nemenyi").differ("a", "b")

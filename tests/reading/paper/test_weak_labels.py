@@ -1,12 +1,12 @@
 from wantads.reading.paper import weak_labels
-from wantads.reading.paper.weak_labels import Labelled, Review
+from wantads.reading.paper.weak_labels import LabelledSentence, Review
 
 
 def test_requests_need_a_verb_other_than_to_be_and_three_words():
     posts = ["Red vintage teapot. It is blue. Need one. I need a teapot.", "I need a teapot."]
     assert weak_labels.intention_sentences(posts, ["Tea is a drink."]) == [
-        Labelled("I need a teapot.", True),
-        Labelled("Tea is a drink.", False),
+        LabelledSentence("I need a teapot.", True),
+        LabelledSentence("Tea is a drink.", False),
     ]
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wantads.evaluation.plots import figure, svg_of
+from wantads.evaluation.plots import figure, render_svg
 from wantads.evaluation.report import Row
-from wantads.evaluation.significance import Ranking
+from wantads.evaluation.significance import FriedmanRanking
 
 
 def curves(rows: Sequence[Row], along: str, measures: Sequence[str]) -> str:
@@ -26,10 +26,10 @@ def curves(rows: Sequence[Row], along: str, measures: Sequence[str]) -> str:
             if max(map(len, steps)) > 3:
                 axes.set_xticks(range(len(steps)), steps, rotation=45, ha="right")
         axes.legend(frameon=False)
-        return svg_of(drawn)
+        return render_svg(drawn)
 
 
-def rank_diagram(ranking: Ranking) -> str:
+def rank_diagram(ranking: FriedmanRanking) -> str:
     """A bar joins methods that can't be told apart."""
     with figure(9, 1.4 + 0.16 * len(ranking.ranks)) as drawn:
         import pandas as pd
@@ -47,7 +47,7 @@ def rank_diagram(ranking: Ranking) -> str:
             color_palette=dict.fromkeys(names, "#2563a8"),
             crossbar_props={"color": "#1c2430"},
         )
-        return svg_of(drawn)
+        return render_svg(drawn)
 
 
 def calibration(bins: Sequence[Mapping[str, Any]]) -> str:
@@ -61,4 +61,4 @@ def calibration(bins: Sequence[Mapping[str, Any]]) -> str:
         top = 1.05 * max(max(row["observed"].high, row["predicted"]) for row in bins)
         axes.plot([0, top], [0, top], ":", color="#525c6b")
         axes.set(xlabel="predicted click rate", ylabel="observed click rate")
-        return svg_of(drawn)
+        return render_svg(drawn)

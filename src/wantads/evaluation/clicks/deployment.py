@@ -14,7 +14,7 @@ from wantads.evaluation import plots
 from wantads.evaluation.clicks.fold_plan import SkippedError
 from wantads.evaluation.clicks.row_names import BEST, BUILT_IN, OTHERS, POPULAR, named, opening
 from wantads.evaluation.clicks.study_data import ClickData, StudyOptions, own_scores
-from wantads.evaluation.measures import Estimate, bootstrap_mean, figure_text
+from wantads.evaluation.measures import Estimate, bootstrap_mean, format_figure
 from wantads.evaluation.report import Row, Section
 from wantads.recommending.click_log import ClickLog
 from wantads.recommending.click_training import model_of, train_on
@@ -64,10 +64,10 @@ class Deployment:
         ]
         for a, b in dict.fromkeys([(first, second), (BEST, POPULAR), *own]):
             if lead := bootstrap_mean(quality[a] - quality[b]):
-                means = " against ".join(figure_text(quality[name].mean()) for name in (a, b))
+                means = " against ".join(format_figure(quality[name].mean()) for name in (a, b))
                 yield (
                     f"{opening(a)} {lead.verb} {named(b)}: nDCG@{self.top} is {means}, and the 95% "
-                    f"interval of the gap is {figure_text(lead.low)} to {figure_text(lead.high)}."
+                    f"interval of the gap is {format_figure(lead.low)} to {format_figure(lead.high)}."
                 )
 
     def _rows(self) -> Iterator[Row]:

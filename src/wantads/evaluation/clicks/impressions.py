@@ -14,7 +14,7 @@ from wantads.core.settings import Settings
 from wantads.evaluation.clicks import click_plots
 from wantads.evaluation.clicks.fold_plan import SkippedError
 from wantads.evaluation.clicks.row_names import BEST
-from wantads.evaluation.measures import Estimate, figure_text
+from wantads.evaluation.measures import Estimate, format_figure
 from wantads.evaluation.report import Row, Section
 from wantads.recommending.click_probability import (
     MOST_SLOTS,
@@ -56,7 +56,7 @@ class Impressions:
 
     def verdict(self) -> Iterator[str]:
         gain = _with_interval(self._losses(_CONSTANT) - self._losses(BEST))
-        losses = (figure_text(self._losses(name).mean(), 4) for name in (BEST, _CONSTANT))
+        losses = (format_figure(self._losses(name).mean(), 4) for name in (BEST, _CONSTANT))
         few = f" There are only {self.clicked.sum()} clicks to test on." * bool(
             self.clicked.sum() < _ENOUGH_CLICKS and gain.low <= 0 <= gain.high
         )

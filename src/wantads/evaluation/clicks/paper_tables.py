@@ -12,9 +12,9 @@ from wantads.evaluation.clicks.fold_plan import WHOLE_LOG
 from wantads.evaluation.clicks.fold_runs import Key, Results
 from wantads.evaluation.clicks.folds import SAMPLED, feature_sets
 from wantads.evaluation.clicks.row_names import BEST, NEVER, POPULAR, named, opening
-from wantads.evaluation.measures import ALPHA, bootstrap_mean, figure_text
+from wantads.evaluation.measures import ALPHA, bootstrap_mean, format_figure
 from wantads.evaluation.report import Row, Section
-from wantads.evaluation.significance import PostHoc, Ranking, paired_p
+from wantads.evaluation.significance import FriedmanRanking, PostHoc, paired_p
 from wantads.recommending.training_options import FILTERS, LEARNERS
 
 _KINDS = {
@@ -89,7 +89,7 @@ class Paper:
             if errors[n] < errors[NEVER] and (self._p(window, n, NEVER, "mae") or 0) < ALPHA
         ]
         yield (
-            f"Predicting no click at all has an MAE of {figure_text(errors[NEVER])}. "
+            f"Predicting no click at all has an MAE of {format_figure(errors[NEVER])}. "
             + (
                 f"Only these beat it: {', '.join(map(named, better))}."
                 if better
@@ -217,7 +217,9 @@ class Paper:
             )
             for name in names
         }
-        ranking = Ranking.of({name: np.nan_to_num(each) for name, each in errors.items()}, test)
+        ranking = FriedmanRanking.of(
+            {name: np.nan_to_num(each) for name, each in errors.items()}, test
+        )
         control = next(iter(ranking.ranks)) if test == "Nemenyi" else names[-1]
         shared = {
             "friedman_p": ranking.p,

@@ -23,8 +23,9 @@ from wantads.store.database import Database
 from wantads.store.index_cache import IndexCache, default_cache_folder
 from wantads.store.table_queries import count_rows, query_frame
 from wantads.tables.grid import LINE
-from wantads.tables.page_sources import TABLE_SUFFIXES, table_in
+from wantads.tables.page_sources import table_in
 from wantads.tables.read_options import ReadOptions
+from wantads.tables.suffixes import TABLE_SUFFIXES
 from wantads.tables.table_reader import read_table
 from wantads.tables.table_schemas import CLICKS, SCHEMAS, VIEWS
 from wantads.tables.table_sources import Source

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from wantads.core.errors import InputError, NotFoundError
+from wantads.core.id_checks import checked_id
 from wantads.core.remedies import Remedy
 from wantads.core.times import format_time
 from wantads.evaluation.live import lift
 from wantads.evaluation.report import Report, Row, Section
 from wantads.matching.methods import COMPARABLE, DEFAULT, PAPER_METHODS, USUAL_ARMS
-from wantads.python_api.operations import checked_id
 from wantads.python_api.site import Site
 from wantads.store import experiment_queries
 from wantads.store.experiment_queries import Arm, ExperimentRecord

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from wantads.core.errors import InputError, NotFoundError
 from wantads.core.files import PathLike
+from wantads.core.id_checks import checked_id
 from wantads.core.remedies import Remedy
 from wantads.evaluation.live.experiment import parse_methods
 from wantads.evaluation.live.judging_export import export_study
@@ -15,9 +16,9 @@ from wantads.evaluation.live.judging_pool import pool_methods, pool_table
 from wantads.evaluation.live.judging_report import report_study
 from wantads.evaluation.report import Report
 from wantads.matching.methods import METHODS
-from wantads.python_api.operations import LOCAL_URL, checked_id
 from wantads.python_api.site import Site
 from wantads.sites.post_reading import stored_pages
+from wantads.sites.site_storage import LOCAL_URL
 from wantads.store import judging_queries
 from wantads.store.api_keys import hash_token
 from wantads.store.judging_queries import Mark, PooledAd

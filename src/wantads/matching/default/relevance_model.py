@@ -14,7 +14,7 @@ from wantads.matching.candidates import Candidate
 from wantads.matching.default.adjusted_space import AdjustedSpace
 from wantads.matching.default.page_query import KINDS, PageQuery
 from wantads.matching.index.inventory import Inventory
-from wantads.matching.keywords import keyword_in, phrase_form
+from wantads.matching.keywords import find_keyword, phrase_form
 from wantads.reading.readings import Level
 from wantads.text.tokenizer import TOKENIZER, TermKeys
 
@@ -71,9 +71,9 @@ class RelevanceModel:
         `size` sets how many ads are retrieved, as in `retrieve_rows`.
         """
         rows = retrieve_rows(self.space, query, inventory, allowed, size)
-        return self.verdicts(query, inventory, rows, _SHARE_OF_BEST)[0]
+        return self.judge_ads(query, inventory, rows, _SHARE_OF_BEST)[0]
 
-    def verdicts(
+    def judge_ads(
         self, query: PageQuery, inventory: Inventory, rows: Rows, share_of_best: float = 0.0
     ) -> tuple[Iterator[Candidate], Rows]:
         """Judge the ads in `rows` of `inventory` for the page of `query`.
@@ -206,8 +206,8 @@ def _keyword_bonuses(
     forms = {part: phrase_form(query.parts[part].text) for part in wishes}
     for i in with_keywords:
         keywords = inventory[int(rows[i])].keywords
-        if keyword_in(keywords, page):
-            hits = [part for part in wishes if keyword_in(keywords, forms[part])]
+        if find_keyword(keywords, page):
+            hits = [part for part in wishes if find_keyword(keywords, forms[part])]
             bonuses[i] = _KEYWORD_IN_TARGET if hits else _KEYWORD_ON_PAGE
             if hits:
                 reasons[i] = hits[0]

@@ -90,7 +90,7 @@ def extend_shortlist(known: Shortlist, query: PageQuery, catalog: Catalog, rows:
     """Return the `known` shortlist with the ads in `rows` scored too."""
     if not len(rows):
         return known
-    relevant, ruled_out = shipped_relevance_model().verdicts(query, catalog.inventory, rows)
+    relevant, ruled_out = shipped_relevance_model().judge_ads(query, catalog.inventory, rows)
     ranked = sorted([*known.candidates, *relevant], key=lambda candidate: -candidate.score)
     kept, left_off = diversify(ranked, catalog)
     return Shortlist(kept, known.ruled_out + ruled_out.tolist(), known.left_off | left_off)

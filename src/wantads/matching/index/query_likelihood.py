@@ -123,7 +123,7 @@ class LexicalIndex:
         rows_by_query = np.tile(rows, (len(queries.starts) - 1, 1))
         return sums_at(runs, self._postings, rows_by_query, scratch_space.zeros(len(self.lengths)))
 
-    def holders(self, query: TermKeys) -> Mask:
+    def ads_with_terms(self, query: TermKeys) -> Mask:
         """Return a mask of the ads that hold any term of one `query`."""
         runs, _ = self._runs(query)
         sums = np.zeros(len(self.lengths), np.float32)

@@ -11,7 +11,7 @@ from wantads.matching.paper.term_expansion import Thesaurus
 from wantads.matching.paper.thesauri import load_thesauri
 from wantads.matching.profiles import Profile
 from wantads.matching.ranker import Ranker, Ranking, Resources
-from wantads.matching.word_ranking import Term, rank_by_words
+from wantads.matching.word_ranking import QueryTerm, rank_by_words
 from wantads.reading.paper.svm_classifiers import Classifiers, load_classifiers
 from wantads.reading.readings import Level
 from wantads.text.part_of_speech import noun_phrases
@@ -39,7 +39,9 @@ def load_bcca(resources: Resources, options: PaperOptions) -> Ranker:
         if not sentences:
             return []
         level, phrases = cascade(sentences, profile, classifiers)
-        terms = [Term(term, *phrase) for phrase in phrases for term in TOKENIZER.terms(phrase.text)]
+        terms = [
+            QueryTerm(term, *phrase) for phrase in phrases for term in TOKENIZER.terms(phrase.text)
+        ]
         terms += _related_terms(phrases, thesauri)
         return [Ranking(level, partial(rank_by_words, terms, level))]
 
@@ -53,7 +55,7 @@ def load_pca(resources: Resources, options: PaperOptions) -> Ranker:
     def rankings(page: PageFeatures, _: Profile) -> list[Ranking]:
         sentences = split_sentences(page.text)
         terms = [
-            Term(term, word, sentence)
+            QueryTerm(term, word, sentence)
             for sentence in sentences
             for word, term in TOKENIZER.words_and_terms(sentence)
         ]
@@ -82,9 +84,9 @@ def _phrases_of(sentences: Iterable[str]) -> list[Phrase]:
     return [Phrase(text, sentence) for sentence in sentences for text in noun_phrases(sentence)]
 
 
-def _related_terms(phrases: Sequence[Phrase], thesauri: Sequence[Thesaurus]) -> list[Term]:
+def _related_terms(phrases: Sequence[Phrase], thesauri: Sequence[Thesaurus]) -> list[QueryTerm]:
     return [
-        Term(term, phrase.text, phrase.sentence, phrase.weight * EXPANSION_WEIGHT)
+        QueryTerm(term, phrase.text, phrase.sentence, phrase.weight * EXPANSION_WEIGHT)
         for phrase in phrases
         for thesaurus in thesauri
         for term in dict.fromkeys(TOKENIZER.terms(" ".join(thesaurus.related_to(phrase.text))))

@@ -11,7 +11,7 @@ from wantads.core import saved_arrays
 from wantads.core.arrays import Floats, Strings
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike
-from wantads.reading.paper.weak_labels import Labelled
+from wantads.reading.paper.weak_labels import LabelledSentence
 from wantads.reading.readings import Role, Sentence, Sentiment, Target
 from wantads.reading.sentence_network import WEIGHTS
 from wantads.text.part_of_speech import noun_phrases
@@ -78,7 +78,7 @@ class Classifiers:
         saved_arrays.replace(self, folder, VERSION)
 
 
-def task_examples(task: str, sentences: Sequence[Labelled]) -> tuple[list[str], list[bool]]:
+def task_examples(task: str, sentences: Sequence[LabelledSentence]) -> tuple[list[str], list[bool]]:
     """Return the texts of the `sentences` that have a label for `task`, and those labels."""
     if task == "intention":
         pairs = [(s.text, s.intent) for s in sentences if s.intent is not None]
@@ -90,7 +90,7 @@ def task_examples(task: str, sentences: Sequence[Labelled]) -> tuple[list[str], 
     return [text for text, _ in pairs], [label for _, label in pairs]
 
 
-def count_examples(sentences: Sequence[Labelled]) -> dict[str, int]:
+def count_examples(sentences: Sequence[LabelledSentence]) -> dict[str, int]:
     """Return how many of `sentences` have a label, by task.
 
     Raises:
@@ -144,7 +144,7 @@ def chi_square(with_a: Floats, with_b: Floats, size_a: int, size_b: int) -> Floa
 
 
 def fit_classifiers(
-    sentences: Sequence[Labelled], top: int | None = TOP_FEATURES
+    sentences: Sequence[LabelledSentence], top: int | None = TOP_FEATURES
 ) -> tuple[Classifiers, dict[str, int]]:
     """Fit the three SVMs on `sentences`, each with `top` unigrams.
 

@@ -9,9 +9,10 @@ from typing import Any
 from wantads.core.errors import InputError
 from wantads.core.files import MB, PathLike, decode, read_bytes
 from wantads.reading.paper import weak_labels
-from wantads.reading.paper.weak_labels import Labelled, Review
+from wantads.reading.paper.weak_labels import LabelledSentence, Review
 from wantads.tables.formats.encyclopedias import read_articles
-from wantads.tables.page_sources import TABLE_SUFFIXES, texts_in
+from wantads.tables.page_sources import texts_in
+from wantads.tables.suffixes import TABLE_SUFFIXES
 from wantads.tables.table_reader import read_table
 from wantads.tables.table_schemas import REVIEWS, SENTENCES
 from wantads.tables.table_sources import Source
@@ -20,22 +21,26 @@ from wantads.text.markup import prose_of
 Sources = Source | Iterable[PathLike]
 
 
-def labelled_sentences(sources: Sources | list[Labelled]) -> list[Labelled]:
+def labelled_sentences(sources: Sources | list[LabelledSentence]) -> list[LabelledSentence]:
     """Return the labelled sentences in the tables `sources`, or `sources` if it lists them already.
 
     Raises:
         InputError: A table can't be read, or has a bad row.
     """
-    if isinstance(sources, list) and sources and all(isinstance(s, Labelled) for s in sources):
+    if (
+        isinstance(sources, list)
+        and sources
+        and all(isinstance(s, LabelledSentence) for s in sources)
+    ):
         return sources
     return [
-        Labelled(row["text"], row.get("intent"), row.get("sentiment"))
+        LabelledSentence(row["text"], row.get("intent"), row.get("sentiment"))
         for source in _list_sources(sources)
         for row in read_table(source, SENTENCES).require_clean().iter_rows(named=True)
     ]
 
 
-def from_requests(requests: Sources, encyclopedia: PathLike) -> list[Labelled]:
+def from_requests(requests: Sources, encyclopedia: PathLike) -> list[LabelledSentence]:
     """Label the sentences of `requests` as intentional, and those of `encyclopedia` as not.
 
     Raises:
@@ -52,7 +57,7 @@ def from_requests(requests: Sources, encyclopedia: PathLike) -> list[Labelled]:
 
 def from_reviews(
     reviews: Sources, pros: PathLike | None, cons: PathLike | None, baseline: bool
-) -> list[Labelled]:
+) -> list[LabelledSentence]:
     """Label the sentences of reviews by the words that they share with pros and cons.
 
     Args:

@@ -16,7 +16,7 @@ _NOTHING_TO_SAY = re.compile(r"(none|nothing|n ?a|no cons|not (any|one))\b")
 _EMPTY_MODIFIERS = STOP_WORDS | {"really", "even", "still", "yet", "much", "many", "far", "ever"}
 
 
-class Labelled(NamedTuple):
+class LabelledSentence(NamedTuple):
     """A sentence with its labels. A label that is not known is None."""
 
     text: str
@@ -32,17 +32,21 @@ class Review(NamedTuple):
     body: str = ""
 
 
-def intention_sentences(requests: Iterable[str], articles: Iterable[str]) -> list[Labelled]:
+def intention_sentences(requests: Iterable[str], articles: Iterable[str]) -> list[LabelledSentence]:
     """Label the sentences of buyers' `requests` as intentional, and those of `articles` as not.
 
     A sentence needs `FEWEST_WORDS` words, and in a request also a verb other than "to be". It is
     kept once, so that a questionnaire which every post repeats counts once.
     """
-    intentions = [Labelled(text, True) for text in _usable_sentences(requests) if _has_verb(text)]
-    return intentions + [Labelled(text, False) for text in _usable_sentences(articles)]
+    intentions = [
+        LabelledSentence(text, True) for text in _usable_sentences(requests) if _has_verb(text)
+    ]
+    return intentions + [LabelledSentence(text, False) for text in _usable_sentences(articles)]
 
 
-def sentiment_sentences(reviews: Iterable[Review], whole_phrases: bool = False) -> list[Labelled]:
+def sentiment_sentences(
+    reviews: Iterable[Review], whole_phrases: bool = False
+) -> list[LabelledSentence]:
     """Label each sentence in the bodies of `reviews` by the cues that it holds.
 
     The cues are the adjectives and adverbs of the review's pros and cons. With `whole_phrases`,
@@ -66,9 +70,11 @@ def sentiment_sentences(reviews: Iterable[Review], whole_phrases: bool = False) 
             runs = _word_runs(sentence)
             lead = len(runs & pros) - len(runs & cons)
             if lead:
-                labelled.append(Labelled(sentence, None, "positive" if lead > 0 else "negative"))
+                labelled.append(
+                    LabelledSentence(sentence, None, "positive" if lead > 0 else "negative")
+                )
             elif runs.isdisjoint(pros):
-                labelled.append(Labelled(sentence, None, "neutral"))
+                labelled.append(LabelledSentence(sentence, None, "neutral"))
     return labelled
 
 

@@ -18,7 +18,7 @@ from wantads.serving.decision_messages import (
     Visitor,
 )
 from wantads.serving.visitors import household
-from wantads.sites.ad_images import image_named
+from wantads.sites.ad_images import load_image
 from wantads.web.access import Access, Policy, Router
 from wantads.web.rate_limits import RateLimit
 from wantads.web.replies import ANY_ORIGIN, NO_STORE, STATIC, json_reply
@@ -122,7 +122,7 @@ async def script() -> Response:
 @public.get("/v1/images/{name}", response_class=Response)
 def image(name: str, site: ServedSite) -> Response:
     """Return an uploaded image."""
-    content = image_named(site.storage.database, name)
+    content = load_image(site.storage.database, name)
     headers = _EMBEDDABLE | {"Cache-Control": "public, max-age=31536000, immutable"}
     return Response(content, 200, headers, f"image/{name.partition('.')[2]}")
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from wantads.core.errors import NotFoundError
 from wantads.core.files import MB
-from wantads.python_api.operations import checked_id
+from wantads.core.id_checks import checked_id
 from wantads.python_api.site import Site
 from wantads.serving.decision_messages import Id
 from wantads.sites.imports import Imported

@@ -9,8 +9,10 @@ from zoneinfo import ZoneInfo
 from fastapi import Response
 
 from wantads.core.errors import InputError, NotFoundError
-from wantads.python_api.operations import checked_id
-from wantads.sites.ad_images import LARGEST_IMAGE, name_of
+from wantads.core.id_checks import checked_id
+from wantads.core.remedies import Message
+from wantads.sites.ad_images import LARGEST_IMAGE, checked_image_name
+from wantads.tables.bad_rows import BadRowsError
 from wantads.tables.table_schemas import TIMES, Column, schema_named
 from wantads.web.access import UPLOAD_LIMIT
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
@@ -71,7 +73,7 @@ def save_row(table: Table, console: SignedIn) -> Response:
     try:
         _refuse_ambiguous_amounts(table, typed)
         if image is not None:
-            name_of(image)  # this raises for a bad image, before anything is written
+            checked_image_name(image)  # this raises for a bad image, before anything is written
         if key:
             console.site.change(table, key, _changed_fields(console, typed))
         else:
@@ -120,7 +122,10 @@ def _create_row(console: ConsoleRequest, table: str, typed: dict[str, str]) -> N
 
 def _describe_for_form(error: InputError) -> str:
     """Return each bad field with its cause. A form has no file and no line to name."""
-    return "\n".join(re.findall(r"column (.*)", error.message)) or error.message
+    if not isinstance(error, BadRowsError):
+        return error.message
+    causes = (f"{problem.column or 'This row'}: {problem.cause}." for problem in error.problems)
+    return Message("\n".join(causes), *error.message.remedies)
 
 
 def _as_typed(column: Column, value: Any, time_zone: str) -> str:

@@ -54,7 +54,7 @@ async def sign_in(site: ServedSite, request: Request) -> Response:
         limit.take(caller)
     password = str((await request.form(max_files=0)).get("password"))
     values = await run_in_threadpool(sessions.read_site_values, site.storage)
-    check = partial(passwords.matches, password, values.get("password", ""))
+    check = partial(passwords.is_correct_password, password, values.get("password", ""))
     if not await worker.run_in_lane("login", check):
         error = "That is not the password."
         return page_reply("login", 403, has_password="password" in values, error=error)

@@ -10,7 +10,7 @@ from wantads.matching.index.catalog import Catalog
 from wantads.sites.review_lists import posts_to_review, unknown_urls
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.unmet_demand import FEWEST_AUTHORS, POSTS_SEARCHED, Demand, unmet_demand
-from wantads.store.database import latest_stamp
+from wantads.store.change_stamps import latest_stamp
 from wantads.web.console.console_request import SignedIn, console_router
 
 router = console_router()

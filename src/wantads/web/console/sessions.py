@@ -10,8 +10,9 @@ from fastapi import HTTPException, Request
 
 from wantads.core.times import HOUR, SECOND, now
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.api_keys import hash_token, set_site_value, site_value
+from wantads.store.api_keys import hash_token
 from wantads.store.console_queries import site_values
+from wantads.store.site_values import set_site_value, site_value
 from wantads.web.worker import worker_of
 
 COOKIE = "wantads_console"

@@ -111,7 +111,7 @@ def _import_file(console: ConsoleRequest, file: Path, dry_run: bool) -> Imported
 
 
 def _first_rows(console: ConsoleRequest, file: Path, table: str) -> list[dict[str, Any]]:
-    from wantads.sites.exports import exported
+    from wantads.sites.exports import format_rows
     from wantads.tables.grid import LINE
     from wantads.tables.table_reader import read_table
 
@@ -120,7 +120,7 @@ def _first_rows(console: ConsoleRequest, file: Path, table: str) -> list[dict[st
         time_zone=settings.time_zone, currency=settings.currency or None, **_read_options(console)
     )
     rows = read_table(file, schema, options).rows
-    return exported(rows.drop(LINE).head(_ROWS_SHOWN), schema).to_dicts()
+    return format_rows(rows.drop(LINE).head(_ROWS_SHOWN), schema).to_dicts()
 
 
 def _without_folder(message: str, file: Path) -> str:

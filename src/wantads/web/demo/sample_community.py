@@ -15,7 +15,7 @@ from wantads.serving.ad_server import AdServer
 from wantads.serving.decision_messages import DecisionRequest
 from wantads.sites.post_shortlists import prepare_posts
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.api_keys import set_site_value, site_value
+from wantads.store.site_values import set_site_value, site_value
 
 DEMO = "demo"  # the site value that marks a site as the sample
 # The members whom a visitor can play, each with the category of ads that they click.
