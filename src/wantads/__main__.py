@@ -1,3 +1,5 @@
+"""Runs the command line as ``python -m wantads``."""
+
 from wantads.cli.main import main
 
 main()

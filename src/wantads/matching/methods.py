@@ -27,7 +27,7 @@ class Method(NamedTuple):
         return loader(resources, options or PaperOptions())
 
 
-DEFAULT = Method("best", "Default", False, "wantads.matching.default.default_ranker:load_default")
+DEFAULT = Method("best", "Default", False, "wantads.matching.default_ranker:load_default")
 BCCA = Method("bcca", "BCCA", True, "wantads.matching.paper.cascade:load_bcca")
 PCA = Method("pca", "PCA", True, "wantads.matching.paper.cascade:load_pca")
 METHODS = {method.name: method for method in (DEFAULT, BCCA, PCA)}

@@ -33,9 +33,10 @@ Ranker = Callable[[PageFeatures, Profile], list[Ranking]]
 
 
 class Cached(Protocol):
-    """Returns the value of a `kind` that is saved under `key`, and builds it if there is none."""
+    """A cache on disk."""
 
-    def __call__(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value: ...
+    def __call__(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value:
+        """Return the value of a `kind` that is saved under `key`. If there is none, `build` it."""
 
 
 class Resources(NamedTuple):

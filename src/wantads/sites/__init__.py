@@ -1,1 +1,1 @@
-"""The jobs that are done on a site. Each joins the store's queries with the engine."""
+"""The jobs that are done on a site. Each joins the store's queries with the models."""

@@ -12,7 +12,7 @@ from wantads.sites.served_events import all_events
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.database import Connection
 from wantads.store.ledger_events import raw_events
-from wantads.store.table_queries import EVENTS, table_frame
+from wantads.store.table_queries import table_frame
 from wantads.tables.table_schemas import TIMES, Schema, schema_named
 from wantads.tables.table_writer import check_format, write_table
 
@@ -32,7 +32,7 @@ def export_table(storage: SiteStorage, name: str, path: Path, first: DayLike, la
         if first or last:
             raise InputError("A range of days can be given only for events.")
         with storage.database.reading() as connection:
-            if schema.name in EVENTS:
+            if "id" not in schema.names:
                 rows = all_events(connection, storage.ledger, schema.name, storage.settings)
                 rows = format_rows(rows, schema)
             else:

@@ -11,7 +11,7 @@ from wantads.sites.imports import read_for_site
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import row_updates
 from wantads.store.row_merge import merge, without_erased
-from wantads.store.table_queries import EVENTS, no_such_row, stored_row
+from wantads.store.table_queries import no_such_row, stored_row
 from wantads.tables.grid import LINE
 from wantads.tables.read_options import ReadOptions
 from wantads.tables.table_schemas import schema_named
@@ -25,7 +25,7 @@ def get_row(storage: SiteStorage, name: str, key: str) -> dict[str, Any]:
         NotFoundError: There is no such row, or it is a retired post.
     """
     schema = schema_named(name)
-    if schema.name in EVENTS:
+    if "id" not in schema.names:
         raise InputError(f"Rows of {schema.name} have no ids.")
     values = {"id": key, "status": "active"} if schema.name == "posts" else {"id": key}
     with storage.database.reading() as connection:

@@ -13,8 +13,8 @@ from wantads.auction.market import Market
 from wantads.auction.refusals import TEMPORARY
 from wantads.core.arrays import Floats
 from wantads.core.times import day_at, now
-from wantads.matching.default.default_ranker import statement_query
 from wantads.matching.default.relevance_model import shipped_relevance_model
+from wantads.matching.default_ranker import statement_query
 from wantads.matching.index.catalog import Catalog
 from wantads.sites.member_features import embed_texts
 from wantads.sites.member_profiles import allows_profile

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from wantads.core.remedies import Message, Remedy
 from wantads.tables import amounts
 from wantads.tables.bad_rows import BadRowsError, RowProblem
-from wantads.tables.cell_values import ParseState, parse_column
+from wantads.tables.cell_values import ParseState, parse_column, without_placeholders
 from wantads.tables.column_mapping import Mapped, map_columns, name_counter
 from wantads.tables.dates import AmbiguousOrderError
 from wantads.tables.grid import LINE, PROBLEM, Grid, null_series

@@ -7,7 +7,7 @@ from scipy.stats import chi2_contingency
 import wantads
 from wantads import Page
 from wantads.matching.paper import term_expansion
-from wantads.tables.formats.encyclopedias import read_articles
+from wantads.tables.encyclopedias import read_articles
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from wantads.core.arrays import Array, Strings, starts_of
-from wantads.tables.formats.encyclopedias import Article
+from wantads.tables.encyclopedias import Article
 from wantads.text.part_of_speech import noun_phrases
 from wantads.text.sentences import split_sentences
 from wantads.text.tokenizer import TOKENIZER, term_key

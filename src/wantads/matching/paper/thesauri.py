@@ -14,7 +14,7 @@ from wantads.matching.paper.term_expansion import (
     wordnet_synonyms,
 )
 from wantads.matching.ranker import Resources
-from wantads.tables.formats.encyclopedias import Article, read_articles
+from wantads.tables.encyclopedias import Article, read_articles
 from wantads.tables.page_sources import texts_in
 
 

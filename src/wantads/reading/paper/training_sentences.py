@@ -10,7 +10,7 @@ from wantads.core.errors import InputError
 from wantads.core.files import MB, PathLike, decode, read_bytes
 from wantads.reading.paper import weak_labels
 from wantads.reading.paper.weak_labels import LabelledSentence, Review
-from wantads.tables.formats.encyclopedias import read_articles
+from wantads.tables.encyclopedias import read_articles
 from wantads.tables.page_sources import texts_in
 from wantads.tables.suffixes import TABLE_SUFFIXES
 from wantads.tables.table_reader import read_table
