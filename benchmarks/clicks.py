@@ -29,7 +29,7 @@ ALS_GRID = list(itertools.product((32, 64), (1, 30), (1, 4)))
 warnings.simplefilter("ignore")
 
 
-class Clicks:
+class SplitLog:
     def __init__(self, folder):
         self.folder = folder
         earlier, later = (
@@ -45,10 +45,8 @@ class Clicks:
         newest = np.arange(len(earlier)) >= 0.8 * len(earlier)
         held = newest if "time" in earlier else np.random.default_rng(0).random(len(earlier)) < 0.2
         earlier = earlier.sort("time") if "time" in earlier else earlier
-        self.fitting, self.tuning = (
-            self.matrix(earlier.filter(~held)),
-            self.matrix(earlier.filter(held)),
-        )
+        self.fitting = self.matrix(earlier.filter(~held))
+        self.tuning = self.matrix(earlier.filter(held))
 
     def matrix(self, frame):
         row_of = {key: row for row, key in enumerate(self.users)}
@@ -60,7 +58,7 @@ class Clicks:
         )
 
 
-def quality(top, later):
+def mean_ndcg(top, later):
     clicks = SparseMatrix.of(later)
     return ndcg(hits_in(top.astype(np.int64), clicks), clicks.counts)[clicks.counts > 0].mean()
 
@@ -90,10 +88,10 @@ def als(factors, regularization, alpha):
 def peers():
     bpr = itertools.product((32, 64), (0.01, 0.05), (0.003, 0.03))
     return {
-        "ALS": [partial(by_implicit, als(*each)) for each in ALS_GRID],
+        "ALS": [partial(by_implicit, als(*settings)) for settings in ALS_GRID],
         "BPR": [
-            partial(by_implicit, partial(BayesianPersonalizedRanking, *each, random_state=0))
-            for each in bpr
+            partial(by_implicit, partial(BayesianPersonalizedRanking, *settings, random_state=0))
+            for settings in bpr
         ],
         "item neighbours": [
             partial(by_implicit, partial(CosineRecommender, k)) for k in (20, 80, 300)
@@ -107,7 +105,11 @@ def compare(log, site):
         if (log.folder / f"{table}.csv").exists():
             site.import_(table, log.folder / f"{table}.csv")
     site.train()  # embeds and compiles
-    grid = lambda: [als(*each)().fit(log.earlier, show_progress=False) for each in ALS_GRID]  # noqa: E731
+
+    def grid():
+        for settings in ALS_GRID:
+            als(*settings)().fit(log.earlier, show_progress=False)
+
     show(
         f"{log.folder.name}: training",
         race({"grid search of ALS": grid, "wantads": site.train}, rounds=2),
@@ -116,13 +118,13 @@ def compare(log, site):
     print(f"  peak memory of the command: {command('train', '--site', site.folder):.0f} MB")
     figures = {}
     for method in ("best", "cbcf", "lr"):
-        found = site.recommend(log.users, method=method)
-        figures[method] = quality(
-            np.array([[log.ads[ad.id] for ad in each.ads] for each in found]), log.later
+        results = site.recommend(log.users, method=method)
+        figures[method] = mean_ndcg(
+            np.array([[log.ads[ad.id] for ad in result.ads] for result in results]), log.later
         )
     for name, settings in peers().items():
-        tuned = max(settings, key=lambda run: quality(run(log.fitting), log.tuning))
-        figures[name] = quality(tuned(log.earlier), log.later)
+        tuned = max(settings, key=lambda run: mean_ndcg(run(log.fitting), log.tuning))
+        figures[name] = mean_ndcg(tuned(log.earlier), log.later)
     print("  nDCG@10:", ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
 
 
@@ -130,9 +132,8 @@ def at_the_papers_size():
     """Synthetic: 473,541 distinct clicks of 7,166 members on 640 ads, both skewed."""
     rng = np.random.default_rng(0)
     chances = np.outer(rng.lognormal(0, 0.6, 7166), 1 / (np.arange(640) + 30))
-    chosen = np.argpartition(rng.exponential(size=chances.shape) / chances, 473_541, axis=None)[
-        :473_541
-    ]
+    waits = rng.exponential(size=chances.shape) / chances
+    chosen = np.argpartition(waits, 473_541, axis=None)[:473_541]
     return csr_matrix((np.ones(len(chosen), np.float32), np.divmod(chosen, 640)), chances.shape)
 
 
@@ -158,12 +159,9 @@ def race_neighbours(title, clicks):
         race({"wantads": lambda: ours(by_ad), "implicit": lambda: theirs(clicks)}),
         unit="ms",
     )
-    similar, model, matrix, allowed = (
-        ours(by_ad),
-        theirs(clicks),
-        SparseMatrix.of(clicks),
-        np.ones(clicks.shape[1], bool),
-    )
+    similar, model = ours(by_ad), theirs(clicks)
+    matrix = SparseMatrix.of(clicks)
+    allowed = np.ones(clicks.shape[1], bool)
 
     def block(part):
         seen = matrix.take(np.arange(part.start, part.stop))
@@ -177,7 +175,7 @@ def race_neighbours(title, clicks):
 
 
 def main():
-    logs = {name: Clicks(data_folder(__doc__) / "clicks" / name) for name in SETS}
+    logs = {name: SplitLog(data_folder(__doc__) / "clicks" / name) for name in SETS}
     race_neighbours("The paper's size", at_the_papers_size())
     race_neighbours("lastfm", logs["lastfm"].earlier)
     for log in logs.values():

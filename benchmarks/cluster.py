@@ -12,8 +12,8 @@ import wantads
 from benchmarks.common import ad_texts, data_folder, forum_posts, race
 from benchmarks.synthetic import write_tables
 from tests.dask_cluster import DaskCluster
-from wantads.evaluation.clicks.fold_plan import plan_for
-from wantads.evaluation.clicks.fold_runs import run, study_of
+from wantads.evaluation.clicks.fold_plan import plan_folds
+from wantads.evaluation.clicks.fold_runs import fit_fold_predictor, run_folds
 from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
 from wantads.evaluation.clicks.study_sources import from_folder
 from wantads.recommending.scorers.neighbour_search import cosine_neighbours
@@ -31,7 +31,10 @@ def jobs_on(data, scratch):
     write_tables(scratch / "large", data, share=0.1)
     clicks, ids = from_folder(scratch / "large").log.clicks, [post["id"] for post in posts]
     log, options = ClickData(**vars(from_folder(data / "clicks/lastfm-640"))), StudyOptions()
-    study, everyone = study_of(log, plan_for(log, options), options), np.arange(len(clicks))
+    study, everyone = (
+        fit_fold_predictor(log, plan_folds(log, options), options),
+        np.arange(len(clicks)),
+    )
     return {
         f"Embedding {len(ads):,} ads": lambda: shared_encoder().embed(ads),
         f"Reading {len(ids)} posts": lambda: read_posts(
@@ -39,7 +42,7 @@ def jobs_on(data, scratch):
         ),
         f"Exact neighbours of {len(clicks):,}": lambda: cosine_neighbours(clicks, everyone, 80),
         "Lists for 25,000": site.recommend,
-        "The folds of lastfm-640": lambda: run(study),
+        "The folds of lastfm-640": lambda: run_folds(study),
     }
 
 

@@ -1,4 +1,4 @@
-"""The five filters and a logistic regression a member, in ten folds, beside a plain loop."""
+"""The five filters and a logistic regression for each member, in ten folds, beside a plain loop."""
 
 from benchmarks.common import data_folder, one_thread, race, show
 
@@ -8,21 +8,22 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from wantads.evaluation.clicks.click_measures import auc
-from wantads.evaluation.clicks.fold_plan import plan_for
-from wantads.evaluation.clicks.folds import Filters
-from wantads.evaluation.clicks.member_learners import Cases
-from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
+from wantads.evaluation.clicks.fold_plan import plan_folds
+from wantads.evaluation.clicks.fold_predictions import FoldFilters
+from wantads.evaluation.clicks.member_learners import MemberCases
+from wantads.evaluation.clicks.study_data import StudyOptions
 from wantads.evaluation.clicks.study_sources import from_folder
 from wantads.recommending.scorers.content_filtering import TfIdf
 
 
 def ours(data, plan, tf_idf):
-    found = []
+    logits = []
     for members in plan.folds:
-        filters = Filters(plan, plan.longest, members, tf_idf, data.filters)
-        cases = Cases.of(filters.scores(), filters.clicks, plan.visible, plan.hidden)
-        found.append(cases.logits("lr", data.filters))
-    return np.vstack(found)
+        filters = FoldFilters(plan, plan.longest, members, tf_idf)
+        scores = {name: filters.scores(name) for name in data.filters}
+        cases = MemberCases.of(scores, filters.clicks, plan.visible, plan.hidden)
+        logits.append(cases.logits("lr", data.filters))
+    return np.vstack(logits)
 
 
 def plain(data, plan, tf_idf):
@@ -40,7 +41,7 @@ def plain(data, plan, tf_idf):
     np.put_along_axis(friends, np.argsort(-visits, axis=1, kind="stable")[:, 80:], 0, axis=1)
     friends /= np.maximum(friends.sum(axis=1, keepdims=True), 1)
     spaces = [visible, *(np.where(visible > 0, 1, fill) for fill in (cbf, friends @ visible))]
-    found = []
+    logits = []
     for members in plan.folds:
         seen, voters = clicks.copy(), np.setdiff1d(plan.eligible, members)
         seen[members] = visible[members]
@@ -51,21 +52,24 @@ def plain(data, plan, tf_idf):
         for member, features in zip(members, np.stack(scores, axis=2), strict=True):
             train, clicked = features[plan.visible], visible[member, plan.visible]
             scaled = (features - train.mean(axis=0)) / (train.std(axis=0) + 1e-6)
-            model = (
-                LogisticRegression().fit(scaled[plan.visible], clicked) if clicked.any() else None
-            )
-            found.append(model.decision_function(scaled[plan.hidden]) if model else 0 * plan.hidden)
-    return np.array(found)
+            if clicked.any():
+                model = LogisticRegression().fit(scaled[plan.visible], clicked)
+                logits.append(model.decision_function(scaled[plan.hidden]))
+            else:
+                logits.append(np.zeros(len(plan.hidden)))
+    return np.array(logits)
 
 
 def main():
-    data = ClickData(**vars(from_folder(data_folder(__doc__) / "clicks/lastfm-640")))
-    given = data, plan_for(data, StudyOptions()), TfIdf.fit(data.log.ad_texts, "words")
-    truth = given[1].truth(np.concatenate(given[1].folds))[0]
+    data = from_folder(data_folder(__doc__) / "clicks/lastfm-640")
+    plan = plan_folds(data, StudyOptions())
+    arguments = data, plan, TfIdf.fit(data.log.ad_texts, "words")
+    truth = plan.truth(np.concatenate(plan.folds))[0]
     for run in (ours, plain):
-        print(f"AUC of {run.__name__}: {np.nanmean(auc(truth, run(*given))):.4f}")
+        print(f"AUC of {run.__name__}: {np.nanmean(auc(truth, run(*arguments))):.4f}")
     times = race(
-        {"wantads": lambda: ours(*given), "NumPy and scikit-learn": lambda: plain(*given)}, 3
+        {"wantads": lambda: ours(*arguments), "NumPy and scikit-learn": lambda: plain(*arguments)},
+        3,
     )
     show("lastfm-640, ten folds, one thread", times, unit="s")
 

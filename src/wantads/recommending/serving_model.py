@@ -10,48 +10,54 @@ from wantads.core.ids import IdIndex, hash_ids
 from wantads.core.parallel import map_blocks
 from wantads.recommending.click_model import ClickModel
 from wantads.recommending.click_probability import ClickProbability
-from wantads.recommending.rankers.score_blend import SIGNALS
-from wantads.recommending.recommendations import RecommendOptions, rank_ads
+from wantads.recommending.rankers.score_blend import SIGNAL_NUMBERS
+from wantads.recommending.recommendations import NO_REASON, RecommendOptions, rank_ads
 from wantads.recommending.scorers.scorer_set import MemberRows
 from wantads.recommending.sparse_matrix import SparseMatrix
 
 VERSION = 1
-WISHES = list(SIGNALS).index("wishes")
-_BY_BLEND, _BY_WISHES = 16, 8
-_IMPERSONAL = [-1, *(list(SIGNALS).index(name) for name in ("popular", "recent", "trending"))]
-_SHARE_OF_BEST = 0.1
-_CLOSE, _SURE = 0.25, 0.6  # cosines with a member's wishes
+WISHES = SIGNAL_NUMBERS["wishes"]
+_ADS_BY_BLEND, _ADS_BY_WISHES = 16, 8
+_POPULARITY = [SIGNAL_NUMBERS[name] for name in ("popular", "recent", "trending")]
+_LEAST_SHARE_OF_BEST = 0.1
+_LEAST_COSINE, _FULL_FIT_COSINE = 0.25, 0.6  # with a member's wishes
 
 
 @dataclass(frozen=True)
 class MemberAds:
-    """Member x place. These are the ads that are above the relevance floor for the member."""
+    """The ads that are above the relevance floor for each member. Every array is member x place.
 
-    ads: Array  # the model's rows, or -1
-    fits: Array  # in hundredths
-    reasons: Array  # positions in SIGNALS
+    Attributes:
+        ads: The model's rows, or -1.
+        fits: How well each ad fits the member, in hundredths.
+        reasons: Positions in `SIGNALS`.
+    """
+
+    ads: Array
+    fits: Array
+    reasons: Array
 
     @classmethod
-    def of(cls, model: ClickModel, people: MemberRows, seen: SparseMatrix) -> Self:
-        ranked = rank_ads(model, people, seen, model.ads.active, RecommendOptions(_BY_BLEND))
-        # The blend was fitted by a softmax, so its scores are logarithms of relative chances.
+    def of(cls, model: ClickModel, members: MemberRows, seen: SparseMatrix) -> Self:
+        """Choose for `members` by the blend, without the ads in `seen`, and by their wishes."""
+        ranked = rank_ads(model, members, seen, model.ads.active, RecommendOptions(_ADS_BY_BLEND))
+        # The blend was fitted by a softmax, so its scores are logarithms of relative probabilities.
         shares = np.exp(np.where(ranked.ads >= 0, ranked.scores - ranked.scores[:, :1], -np.inf))
-        kept = (shares >= _SHARE_OF_BEST) & ~np.isin(ranked.reasons, [*_IMPERSONAL, WISHES])
-        # Wishes stand apart, since they also speak for an author's pages, where clicks must not.
-        wishes = model.scorers.wishes(people)
-        wished, cosines = wishes.candidates(
-            _BY_WISHES, model.ads.active, SparseMatrix.empty(len(seen), seen.width)
-        )
-        close = cosines >= np.maximum(_CLOSE, cosines[:, :1] / 2)
+        kept = shares >= _LEAST_SHARE_OF_BEST
+        kept &= ~np.isin(ranked.reasons, [NO_REASON, WISHES, *_POPULARITY])
+        # Wishes are kept apart, since they also choose for an author's pages, and clicks must not.
+        wishes, none_seen = model.scorers.wishes(members), SparseMatrix.empty(len(seen), seen.width)
+        wished, cosines = wishes.candidates(_ADS_BY_WISHES, model.ads.active, none_seen)
+        close = cosines >= np.maximum(_LEAST_COSINE, cosines[:, :1] / 2)
         ads = np.hstack([np.where(kept, ranked.ads, -1), np.where(close, wished, -1)])
-        fits = np.hstack([shares, np.clip(cosines / _SURE, 0, 1)])
+        fits = np.rint(100 * np.hstack([shares, np.clip(cosines / _FULL_FIT_COSINE, 0, 1)]))
         reasons = np.hstack([ranked.reasons, np.full(wished.shape, WISHES)])
-        return cls(
-            ads.astype(np.int32), np.rint(100 * fits).astype(np.uint8), reasons.astype(np.int8)
-        )
+        return cls(ads.astype(np.int32), fits.astype(np.uint8), reasons.astype(np.int8))
 
     @classmethod
     def of_everyone(cls, model: ClickModel) -> Self:
+        """Choose for every member that `model` knows."""
+
         def block(part: slice) -> MemberAds:
             rows = np.arange(part.start, part.stop)
             return cls.of(model, model.people.take(rows), model.clicked.take(rows))
@@ -59,22 +65,32 @@ class MemberAds:
         size = model.scorers.block_size
         blocks = map_blocks(block, len(model.members), size, "Choosing members' ads", remote=True)
         if not blocks:
-            return cls(*(np.empty((0, 0), kind) for kind in (np.int32, np.uint8, np.int8)))
-        return cls(*(np.vstack([getattr(b, name) for b in blocks]) for name in vars(blocks[0])))
+            return cls(*(np.empty((0, 0), dtype) for dtype in (np.int32, np.uint8, np.int8)))
+        return cls(**{key: np.vstack([getattr(b, key) for b in blocks]) for key in vars(blocks[0])})
 
 
 @dataclass(frozen=True)
 class ServingModel:
-    """The small part of a trained model that every worker maps."""
+    """The small part of a trained model that every worker maps into memory.
+
+    Attributes:
+        members: An index from the hash of a member's id to their row.
+        ads: The hashes of the ads' ids, by row.
+        favourites: Each member's own ads.
+        odds: The click probability.
+        stamp: The same as the click model's.
+        options: The training's options, for the server to repeat.
+    """
 
     members: IdIndex
-    ads: Rows  # hashes of their ids
+    ads: Rows
     favourites: MemberAds
     odds: ClickProbability
     stamp: int
-    options: dict[str, Any]  # of the training, for the server to repeat
+    options: dict[str, Any]
 
     @classmethod
-    def of(cls, model: ClickModel, odds: ClickProbability, options: dict[str, Any]) -> Self:
-        ads, favourites = hash_ids(model.ads.ids), MemberAds.of_everyone(model)
-        return cls(model.member_rows, ads, favourites, odds, model.stamp, options)
+    def of(cls, model: ClickModel, probability: ClickProbability, options: dict[str, Any]) -> Self:
+        """Work out every member's ads from `model`, and keep `probability` and `options` too."""
+        ads, member_ads = hash_ids(model.ads.ids), MemberAds.of_everyone(model)
+        return cls(model.member_rows, ads, member_ads, probability, model.stamp, options)

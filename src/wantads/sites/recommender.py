@@ -16,7 +16,7 @@ from wantads.matching.index.ad_columns import Ad
 from wantads.recommending.click_log import MemberTraits
 from wantads.recommending.click_model import ClickModel, Training
 from wantads.recommending.recommendations import (
-    Ranked,
+    RankedAds,
     Recommendations,
     RecommendOptions,
     rank_ads,
@@ -195,11 +195,13 @@ def current_recommender(storage: SiteStorage, previous: Recommender | None) -> R
     return Recommender(model, database, lambda: storage.settings, storage.cache, folder)
 
 
-def _rank(model: ClickModel, blocks: list[MemberBlock], request: RecommendOptions) -> list[Ranked]:
+def _rank(
+    model: ClickModel, blocks: list[MemberBlock], request: RecommendOptions
+) -> list[RankedAds]:
     nobody = np.empty(0, np.int64)  # so that a cluster is sent only the members in the blocks
     lean = replace(model, people=model.people.take(nobody), clicked=model.clicked.take(nobody))
 
-    def rank_block(part: slice) -> Ranked:
+    def rank_block(part: slice) -> RankedAds:
         members, clicked = blocks[part.start]
         return rank_ads(lean, members, clicked, lean.ads.active, request)
 

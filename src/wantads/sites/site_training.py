@@ -65,7 +65,7 @@ def fit_model(
     options: TrainOptions,
 ) -> ClickModel:
     """Read the unread posts, and fit a model with `options` on `database` and the `ledger`."""
-    from wantads.recommending.click_training import model_of, train_on
+    from wantads.recommending.click_training import assemble_model, train_on
     from wantads.sites.post_reading import read_due_posts
     from wantads.sites.training_data import site_log
 
@@ -75,7 +75,9 @@ def fit_model(
     ids = [ad.id for ad in data.ads]
     titles = [ad.title for ad in data.ads]
     trained = train_on(data.log, options)
-    model = model_of(trained, data.members, ids, titles, data.active, data.clicked, data.stamp)
+    model = assemble_model(
+        trained, data.members, ids, titles, data.active, data.clicked, data.stamp
+    )
     training = replace(model.training, posts_read=posts_read)
     return replace(model, training=training).with_stand_ins(data.new)
 

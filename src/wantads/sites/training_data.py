@@ -11,7 +11,7 @@ from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
 from wantads.core.times import UNDATED
 from wantads.matching.index.ad_columns import Ad
-from wantads.recommending.click_log import ClickLog, Events
+from wantads.recommending.click_log import ClickLog, Interactions
 from wantads.recommending.sparse_matrix import SparseMatrix
 from wantads.sites.member_features import embed_texts, member_traits
 from wantads.sites.member_profiles import load_members
@@ -106,8 +106,10 @@ def rows_among(values: pl.Series, ids: list[str]) -> Rows:
     return values.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
 
 
-def _to_events(frame: pl.DataFrame, target: str, members: list[str], targets: list[str]) -> Events:
-    return Events(
+def _to_events(
+    frame: pl.DataFrame, target: str, members: list[str], targets: list[str]
+) -> Interactions:
+    return Interactions(
         members=rows_among(frame["user"], members),
         targets=rows_among(frame[target], targets),
         times=frame["time"].fill_null(UNDATED).to_numpy(),

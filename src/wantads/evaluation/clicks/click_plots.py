@@ -1,41 +1,50 @@
-"""The study's own plots: curves, critical-difference diagrams and calibration."""
+"""The study's own plots, as SVG: curves, bars, critical-difference diagrams and calibration."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wantads.evaluation.plots import figure, render_svg
+from wantads.evaluation.clicks.click_measures import MAIN_MEASURES
+from wantads.evaluation.plots import bars, figure, render_svg
 from wantads.evaluation.report import Row
 from wantads.evaluation.significance import FriedmanRanking
 
+_BLUE = "#2563a8"
 
-def curves(rows: Sequence[Row], along: str, measures: Sequence[str]) -> str:
-    """A panel for each measure, and a line for each method."""
-    steps = list(dict.fromkeys(str(row[along]) for row in rows))
-    with figure(10, 3.2 + 0.05 * max(map(len, steps))) as drawn:
-        for axes, measure in zip(drawn.subplots(1, len(measures)), measures, strict=True):
+
+def plot_curves(rows: Sequence[Row], x_column: str) -> str:
+    """Plot MAE and AUC along `x_column` of `rows`, with a line for each method."""
+    steps = list(dict.fromkeys(str(row[x_column]) for row in rows))
+    label_length = max(map(len, steps))
+    with figure(10, 3.2 + 0.05 * label_length) as drawing:
+        for axes, measure in zip(drawing.subplots(1, 2), MAIN_MEASURES, strict=True):
             for method in dict.fromkeys(row["method"] for row in rows):
-                own = [row for row in rows if row["method"] == method and row[measure] is not None]
-                axes.plot(
-                    [str(r[along]) for r in own],
-                    [r[measure] for r in own],
-                    "o-",
-                    label=method,
-                    ms=4,
-                )
-            axes.set(title=measure.upper(), xlabel=along)
-            if max(map(len, steps)) > 3:
+                line = [row for row in rows if row["method"] == method and row[measure] is not None]
+                xs = [str(row[x_column]) for row in line]
+                axes.plot(xs, [row[measure] for row in line], "o-", label=method, ms=4)
+            axes.set(title=measure.upper(), xlabel=x_column)
+            if label_length > 3:
                 axes.set_xticks(range(len(steps)), steps, rotation=45, ha="right")
         axes.legend(frameon=False)
-        return render_svg(drawn)
+        return render_svg(drawing)
 
 
-def rank_diagram(ranking: FriedmanRanking) -> str:
-    """A bar joins methods that can't be told apart."""
-    with figure(9, 1.4 + 0.16 * len(ranking.ranks)) as drawn:
+def plot_bars(rows: Sequence[Row], measure: str, column: str, titles: Mapping[str, str]) -> str:
+    """Plot each method's `measure`, in a panel for each value of `column` that is in `titles`."""
+    panels = {
+        title: {row["method"]: row[measure] for row in rows if row[column] == value}
+        for value, title in titles.items()
+    }
+    return bars({title: panel for title, panel in panels.items() if panel})
+
+
+def plot_ranks(ranking: FriedmanRanking) -> str:
+    """Plot the mean ranks in `ranking`. A bar joins methods that can't be told apart."""
+    with figure(9, 1.4 + 0.16 * len(ranking.ranks)) as drawing:
         import pandas as pd
         from scikit_posthocs import critical_difference_diagram
 
-        names, axes = list(ranking.ranks), drawn.subplots()
+        names = list(ranking.ranks)
+        axes = drawing.subplots()
         axes.set_title(f"Mean rank (critical difference {ranking.critical_difference:.2f})")
         alike = [[float(not ranking.differ(a, b)) for b in names] for a in names]
         critical_difference_diagram(
@@ -44,21 +53,21 @@ def rank_diagram(ranking: FriedmanRanking) -> str:
             ax=axes,
             label_fmt_left="{label} ({rank:.2f})  ",
             label_fmt_right="  ({rank:.2f}) {label}",
-            color_palette=dict.fromkeys(names, "#2563a8"),
+            color_palette=dict.fromkeys(names, _BLUE),
             crossbar_props={"color": "#1c2430"},
         )
-        return render_svg(drawn)
+        return render_svg(drawing)
 
 
-def calibration(bins: Sequence[Mapping[str, Any]]) -> str:
-    with figure(4.6, 4) as drawn:
-        axes = drawn.subplots()
+def plot_calibration(bins: Sequence[Mapping[str, Any]]) -> str:
+    """Plot the observed click rate of each of `bins` against the predicted one."""
+    with figure(4.6, 4) as drawing:
+        axes = drawing.subplots()
         for row in bins:
             value, low, high = row["observed"]
-            axes.errorbar(
-                row["predicted"], value, [[value - low], [high - value]], fmt="o", color="#2563a8"
-            )
+            errors = [[value - low], [high - value]]
+            axes.errorbar(row["predicted"], value, errors, fmt="o", color=_BLUE)
         top = 1.05 * max(max(row["observed"].high, row["predicted"]) for row in bins)
         axes.plot([0, top], [0, top], ":", color="#525c6b")
         axes.set(xlabel="predicted click rate", ylabel="observed click rate")
-        return render_svg(drawn)
+        return render_svg(drawing)

@@ -5,30 +5,38 @@ from collections.abc import Callable, Iterator
 from threadpoolctl import threadpool_limits
 
 from wantads.core.errors import InputError
-from wantads.evaluation.clicks.deployment import Deployment, deployment_of
-from wantads.evaluation.clicks.fold_plan import WHOLE_LOG, SkippedError, plan_for
-from wantads.evaluation.clicks.fold_runs import run, study_of
-from wantads.evaluation.clicks.impressions import Impressions, impressions_of
-from wantads.evaluation.clicks.paper_tables import Paper
-from wantads.evaluation.clicks.row_names import BUILT_IN
-from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
+from wantads.evaluation.clicks.deployment import DeploymentTables, evaluate_deployment
+from wantads.evaluation.clicks.fold_plan import WHOLE_LOG, plan_folds
+from wantads.evaluation.clicks.fold_predictions import FoldPredictor
+from wantads.evaluation.clicks.fold_runs import fit_fold_predictor, run_folds
+from wantads.evaluation.clicks.logged_views import ViewTables, evaluate_views
+from wantads.evaluation.clicks.paper_tables import PaperTables
+from wantads.evaluation.clicks.row_names import TITLES
+from wantads.evaluation.clicks.study_data import ClickData, SkippedError, StudyOptions
 from wantads.evaluation.report import Report
+from wantads.recommending.click_methods import TEXT_FILTERS, VISIT_FILTERS, join_titles
 
 
 def evaluate_clicks(data: ClickData, options: StudyOptions) -> Report:
-    if taken := BUILT_IN & set(options.scorers):
-        raise InputError(f"{min(taken)!r} is a built-in method. Give your scorer another name.")
+    """Run the study's three parts on `data`, and return their report.
+
+    Raises:
+        InputError: One of the user's scorers in `options` fails, or has a built-in method's name.
+    """
+    for name in sorted(options.scorers):
+        if name in TITLES:
+            raise InputError(f"{name!r} is a built-in method. Give your scorer another name.")
     skipped = list(data.notes)
 
-    def paper() -> Paper:
-        study = study_of(data, plan_for(data, options), options)
-        skipped.extend(_gaps(data, list(study.plan.windows), bool(study.tokenizations)))
-        return Paper(run(study))
+    def paper_protocol() -> PaperTables:
+        predictor = fit_fold_predictor(data, plan_folds(data, options), options)
+        skipped.extend(_skipped_tables(data, predictor))
+        return PaperTables(run_folds(predictor))
 
-    jobs: list[Callable[[], Deployment | Paper | Impressions]] = [
-        lambda: deployment_of(data, options),
-        paper,
-        lambda: impressions_of(data.views),
+    jobs: list[Callable[[], DeploymentTables | PaperTables | ViewTables]] = [
+        lambda: evaluate_deployment(data, options),
+        paper_protocol,
+        lambda: evaluate_views(data.views),
     ]
     parts = []
     with threadpool_limits(1, "blas"):
@@ -39,18 +47,19 @@ def evaluate_clicks(data: ClickData, options: StudyOptions) -> Report:
                 skipped.append(str(reason))
     verdict = [line for part in parts for line in part.verdict()]
     sections = [section for part in parts for section in part.sections()]
-    nothing = ["The log allows no part of the study."]
-    return Report("Click prediction", verdict or nothing, sections, skipped)
+    verdict = verdict or ["The log allows no part of the study."]
+    return Report("Click prediction", verdict, sections, skipped)
 
 
-def _gaps(data: ClickData, windows: list[str], is_chinese: bool) -> Iterator[str]:
-    if "cbf" not in data.filters:
-        yield "CBF and CBCF were skipped. They need a table of ads with their text."
-    elif not is_chinese:
+def _skipped_tables(data: ClickData, predictor: FoldPredictor) -> Iterator[str]:
+    if not data.has_text:
+        yield f"{join_titles(TEXT_FILTERS)} were skipped. They need a table of ads with their text."
+    elif not predictor.tokenizations:
         yield "The Chinese tokenizations were skipped. The ads are not in Chinese."
-    if "sf" not in data.filters:
-        yield "SF and SFCF were skipped. They need a table of visits or friendships."
+    if not data.has_visits:
+        names = join_titles(VISIT_FILTERS)
+        yield f"{names} were skipped. They need a table of visits or friendships."
     if not data.log.dated:
         yield "The windows were skipped, and a random fifth of the ads is hidden. Both need times."
-    elif windows == [WHOLE_LOG]:
+    elif WHOLE_LOG in predictor.plan.windows:
         yield "The windows were skipped. The log is too short, or its last year too thin, for them."

@@ -2,89 +2,87 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import get_args
 
 import numpy as np
 
-from wantads.core.arrays import Array, Mask
+from wantads.core.arrays import Array, Rows
 from wantads.core.parallel import map_blocks
-from wantads.evaluation.clicks.click_measures import MEASURES, measured
-from wantads.evaluation.clicks.fold_plan import Plan
-from wantads.evaluation.clicks.folds import Predictions, Study
+from wantads.evaluation.clicks.click_measures import measure_members
+from wantads.evaluation.clicks.fold_plan import FoldPlan
+from wantads.evaluation.clicks.fold_predictions import FoldPredictor, Predictions, RowKey
 from wantads.evaluation.clicks.study_data import ClickData, StudyOptions
-from wantads.recommending.click_log import MemberTraits
-from wantads.recommending.click_training import texts_of, tuned_rankers
-from wantads.recommending.scorers.content_filtering import TfIdf
+from wantads.recommending.click_training import tune_rankers
+from wantads.recommending.scorers.content_filtering import AdContent, TfIdf
 from wantads.recommending.training_options import Chinese, TrainOptions
 from wantads.text.tokenizer import HAN
 
-Key = tuple[str, ...]  # a window, a table's name, and a row's
+Measures = dict[str, Array]  # each member's value, by the measure's name
 
 
 @dataclass(frozen=True)
-class Results:
-    plan: Plan
+class FoldResults:
+    """The measures of every tested member, `by_fold` for each window and row of a table."""
+
+    plan: FoldPlan
     filters: tuple[str, ...]
-    by_fold: dict[Key, list[Array]]  # measure x member
+    by_fold: dict[tuple[str, RowKey], list[Measures]]
 
-    def values(self, key: Key, measure: str) -> Array:
-        return np.concatenate([fold[MEASURES.index(measure)] for fold in self.by_fold[key]])
-
-    def rows(self, table: str) -> list[Key]:
-        return [key for key in self.by_fold if key[1] == table]
+    def values(self, window: str, key: RowKey, measure: str) -> Array:
+        """Return every tested member's `measure`, for the row `key` in `window`."""
+        return np.concatenate([fold[measure] for fold in self.by_fold[window, key]])
 
 
-def study_of(data: ClickData, plan: Plan, options: StudyOptions) -> Study:
-    """The default's ranker is fitted once, so every tested member's hidden clicks are kept out."""
-    log = data.log
-    texts = texts_of(log)
-    is_chinese = 2 * sum(bool(HAN.search(text)) for text in log.ad_texts) > sum(
-        map(bool, log.ad_texts)
+def fit_fold_predictor(data: ClickData, plan: FoldPlan, options: StudyOptions) -> FoldPredictor:
+    """Fit what all the folds of `plan` share, from `data`."""
+    log, texts = data.log, [text for text in data.log.ad_texts if text]
+    content = AdContent.fit(log)
+    tokenizations = {}
+    if 2 * len(list(filter(HAN.search, texts))) > len(texts):
+        for units in get_args(Chinese):
+            tokenizations[units] = TfIdf.fit(log.ad_texts, units, log.member_count)
+    # The default's ranker is fitted once for all folds, so it may see no click on a hidden ad.
+    visible = plan.longest.with_clicks(np.isin(plan.longest.click_events.targets, plan.visible))
+    settings, rankers = tune_rankers(visible, content, TrainOptions(seed=options.seed))
+    # Members' traits go to the folds as they are, so that a remote worker needs no encoder.
+    traits = log.traits
+    windows = {name: replace(w, people_at=lambda _: traits) for name, w in plan.windows.items()}
+    return FoldPredictor(
+        plan=replace(plan, windows=windows),
+        filters=data.filters,
+        content=content,
+        tokenizations=tokenizations,
+        settings=settings,
+        rankers=rankers,
+        options=options,
+        member_ids=data.members,
+        ad_ids=data.ads,
     )
-    units = {
-        name: TfIdf.fit(log.ad_texts, name, log.member_count)
-        for name in get_args(Chinese)
-        if is_chinese
-    }
-    blind = plan.seen(plan.longest, np.concatenate(plan.folds))
-    blind = blind.with_clicks(np.isin(blind.click_events.targets, plan.visible))
-    tuning, rankers = tuned_rankers(blind, texts, TrainOptions(seed=options.seed))
-    # Members' details go to the folds as they are, which spares a remote worker the encoder.
-    details = partial(_always, log.people)
-    plan = replace(
-        plan, windows={k: replace(w, people_at=details) for k, w in plan.windows.items()}
-    )
-    ids = data.members, data.ads
-    return Study(
-        plan, data.filters, texts, units, tuning, rankers, options.scorers, ids, options.seed
-    )
 
 
-def run(study: Study) -> Results:
-    plan = study.plan
+def run_folds(predictor: FoldPredictor) -> FoldResults:
+    """Measure every prediction of `predictor`, for each fold in each window."""
+    plan = predictor.plan
     tasks = [(window, fold) for window in plan.windows for fold in plan.folds]
 
-    def one(part: slice) -> dict[Key, Array]:
+    def run_task(part: slice) -> dict[RowKey, Measures]:
         window, members = tasks[part.start]
-        found = _measured(window, study.predictions(window, members), *plan.truth(members))
+        rows = _measure(predictor.predictions(window, members), plan, members)
         if plan.windows[window] is plan.longest:
-            found |= _measured(window, study.inner_predictions(members), *plan.inner.truth(members))
-        return found
+            rows |= _measure(predictor.inner_predictions(members), plan.inner, members)
+        return rows
 
     by_fold = defaultdict(list)
-    for found in map_blocks(one, len(tasks), 1, "Testing folds", remote=True):
-        for key, measures in found.items():
-            by_fold[key].append(measures)
-    return Results(plan, study.filters, dict(by_fold))
+    results = map_blocks(run_task, len(tasks), 1, "Testing folds", remote=True)
+    for (window, _), rows in zip(tasks, results, strict=True):
+        for key, measures in rows.items():
+            by_fold[window, key].append(measures)
+    return FoldResults(plan, predictor.filters, dict(by_fold))
 
 
-def _measured(window: str, predictions: Predictions, truth: Mask, judged: Mask) -> dict[Key, Array]:
+def _measure(predictions: Predictions, plan: FoldPlan, members: Rows) -> dict[RowKey, Measures]:
+    truth, judged = plan.truth(members)
     return {
-        (window, *key): measured(truth[: len(scores), judged], scores[:, judged], clicks[:, judged])
+        key: measure_members(truth[: len(scores), judged], scores[:, judged], clicks[:, judged])
         for key, (scores, clicks) in predictions
     }
-
-
-def _always(details: dict[int, MemberTraits], _: int | None) -> dict[int, MemberTraits]:
-    return details

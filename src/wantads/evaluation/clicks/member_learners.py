@@ -7,62 +7,67 @@ from typing import Self
 import numpy as np
 
 from wantads.core.arrays import Array, Floats, Mask, Rows
-from wantads.recommending.rankers.bayes_net import fit_bayes_net
-from wantads.recommending.rankers.linear_solver import fit_linears
-from wantads.recommending.rankers.paper_learners import fit_tree
+from wantads.recommending.rankers.candidate_pool import CandidatePool
+from wantads.recommending.rankers.linear_solver import LINEAR_LOSSES, fit_linears
+from wantads.recommending.rankers.paper_learners import fit_learner
 from wantads.recommending.scorers.score_kinds import Scores
 from wantads.recommending.sparse_matrix import SparseMatrix
 
 MOST_UNCLICKED = 1500  # beyond this, a weighted sample stands for a member's unclicked ads
+_NEVER_LOGIT = np.float32(-20)
 
 
 @dataclass(frozen=True)
-class Cases:
-    """Each array has a row for each member. Scores come by name."""
+class MemberCases:
+    """Each member's cases to learn from and to predict. Every array has a row for each member.
 
-    training: dict[str, Floats]
+    Attributes:
+        scores: Each filter's scores, of the training cases and then of the hidden ads.
+        clicked: Which training cases were clicked.
+        weights: How many ads each training case stands for. A weight of 0 is padding.
+    """
+
+    scores: dict[str, Floats]
     clicked: Mask
     weights: Array
-    hidden: dict[str, Floats]
 
     @classmethod
     def of(
         cls, scores: Mapping[str, Scores], clicks: SparseMatrix, visible: Rows, hidden: Rows
     ) -> Self:
-        size, own = len(clicks), np.empty((len(clicks), 0), np.int64)
-        if len(visible) > MOST_UNCLICKED:
-            own, visible_count = clicks.padded(), len(visible)
-            visible = np.random.default_rng(0).choice(visible, MOST_UNCLICKED, replace=False)
-        clicked = clicks.scipy[:, visible].toarray() > 0
+        """Take the `scores` of the `visible` and the `hidden` ads, for members with `clicks`."""
+        sample, clicked_ads = visible, np.empty((len(clicks), 0), np.int64)
+        if len(visible) > MOST_UNCLICKED:  # then the cases are every clicked ad, and a sample
+            sample = np.random.default_rng(0).choice(visible, MOST_UNCLICKED, replace=False)
+            clicked_ads = clicks.padded()
+        clicked = clicks.scipy[:, sample].toarray() > 0
         weights = np.ones(clicked.shape, np.float32)
-        if own.size:
+        if clicked_ads.size:
             unclicked = np.maximum((~clicked).sum(axis=1), 1)
-            weights = ~clicked * ((visible_count - clicks.counts) / unclicked)[:, None]
-        ads = np.hstack([own, np.tile(np.concatenate([visible, hidden]), (size, 1))])
-        found = {name: each.score(ads) for name, each in scores.items()}
-        return cls(
-            {name: each[:, : -len(hidden)] for name, each in found.items()},
-            np.hstack([own >= 0, clicked]),
-            np.hstack([own >= 0, weights]),
-            {name: each[:, -len(hidden) :] for name, each in found.items()},
-        )
+            weights = ~clicked * ((len(visible) - clicks.counts) / unclicked)[:, None]
+        ads = np.hstack([clicked_ads, np.tile(np.append(sample, hidden), (len(clicks), 1))])
+        pool, present = CandidatePool.of(ads, scores), clicked_ads >= 0
+        return cls(pool.scores, np.hstack([present, clicked]), np.hstack([present, weights]))
 
     def logits(self, learner: str, names: Sequence[str], members: int | None = None) -> Array:
-        """Of the first `members`. One with nothing to learn from never clicks."""
-        train, test = (
-            np.stack([part[name][:members] for name in names], axis=1)
-            for part in (self.training, self.hidden)
-        )
+        """Fit `learner` for each member on the scores in `names`, and score the hidden ads.
+
+        With a number of `members`, only the first ones are fitted. A member who lacks either
+        clicked or unclicked cases is predicted never to click.
+        """
         clicked, weights = self.clicked[:members], self.weights[:members]
-        found = np.full((len(test), test.shape[2]), -np.float32(20))
-        both = (clicked & (weights > 0)).any(axis=1) & (~clicked & (weights > 0)).any(axis=1)
-        if learner in ("lr", "svm") and both.any():
-            fitted = fit_linears(learner, train[both], clicked[both], weights[both])
-            found[both] = (fitted.weights[:, None] @ test[both])[:, 0] + fitted.bias[:, None]
-            return found
-        for row in np.flatnonzero(both):
-            used = weights[row] > 0
-            cases = np.ascontiguousarray(train[row].T[used]), clicked[row, used]
-            model = fit_tree(*cases, 0) if learner == "tree" else fit_bayes_net(*cases)
-            found[row] = model(test[row].T) - np.log(weights[row].max())
-        return found
+        scores = np.stack([self.scores[name][:members] for name in names], axis=1)
+        train, test = np.split(scores, [clicked.shape[1]], axis=2)
+        logits = np.full((len(test), test.shape[2]), _NEVER_LOGIT)
+        used = weights > 0
+        rows = np.flatnonzero((clicked & used).any(axis=1) & (~clicked & used).any(axis=1))
+        if learner in LINEAR_LOSSES and len(rows):
+            fitted = fit_linears(learner, train[rows], clicked[rows], weights[rows])
+            logits[rows] = (fitted.weights[:, None] @ test[rows])[:, 0] + fitted.bias[:, None]
+            return logits
+        for row in rows:
+            inputs = np.ascontiguousarray(train[row].T[used[row]])
+            model = fit_learner(learner, inputs, clicked[row, used[row]])
+            # These learners take no weights, so the log-odds are corrected for the sampling.
+            logits[row] = model(test[row].T) - np.log(weights[row].max())
+        return logits

@@ -5,235 +5,191 @@ from functools import partial
 
 import numpy as np
 
-from wantads.evaluation import plots
-from wantads.evaluation.clicks import click_plots
-from wantads.evaluation.clicks.click_measures import MEASURES, mean
+from wantads.core.arrays import Array
+from wantads.evaluation.clicks.click_measures import CLICK_MEASURES, MAIN_MEASURES, defined_mean
+from wantads.evaluation.clicks.click_plots import plot_bars, plot_curves, plot_ranks
 from wantads.evaluation.clicks.fold_plan import WHOLE_LOG
-from wantads.evaluation.clicks.fold_runs import Key, Results
-from wantads.evaluation.clicks.folds import SAMPLED, feature_sets
-from wantads.evaluation.clicks.row_names import BEST, NEVER, POPULAR, named, opening
+from wantads.evaluation.clicks.fold_predictions import SAMPLED_MEMBERS, RowKey, feature_sets
+from wantads.evaluation.clicks.fold_runs import FoldResults
+from wantads.evaluation.clicks.row_names import NEVER, POPULAR, TITLES, comparison, title_of
 from wantads.evaluation.measures import ALPHA, bootstrap_mean, format_figure
 from wantads.evaluation.report import Row, Section
 from wantads.evaluation.significance import FriedmanRanking, PostHoc, paired_p
-from wantads.recommending.training_options import FILTERS, LEARNERS
+from wantads.recommending.click_methods import BEST, CLICK_METHODS, LEARNERS, methods_of_kind
 
-_KINDS = {
-    "learning-based": LEARNERS,
-    "boosted": ("cbcf", "sfcf"),
-    "fundamental": ("cbf", "cf", "sf"),
-}
-_BOOSTS = (("cbcf", "cbf"), ("cbcf", "cf"), ("sfcf", "sf"), ("sfcf", "cf"))
+_KINDS = {kind: methods_of_kind(kind) for kind in ("learning-based", "boosted", "fundamental")}
+_BASELINES = {NEVER: (NEVER,), POPULAR: (POPULAR,)}
 
 
-class Paper:
-    def __init__(self, results: Results) -> None:
-        self._results, self._windows = results, list(results.plan.windows)
-        self._methods = list(dict.fromkeys(key[2] for key in results.rows("methods")))
+class PaperTables:
+    """The report on the paper's protocol, from the folds' `results`."""
+
+    def __init__(self, results: FoldResults) -> None:
+        self._results = results
+        self._windows = list(results.plan.windows)
+        self._longest = self._windows[0]
+        self._methods = [key.method for key in self._keys("methods")]
+        self._own_scorers = [name for name in self._methods if name not in TITLES]
+        self._boosted = [name for name in _KINDS["boosted"] if name in self._methods]
 
     def sections(self) -> Iterator[Section]:
-        plan, filters = self._results.plan, self._results.filters
-        tested = sum(map(len, plan.folds))
-        rest = [name for name in self._methods if name not in (*FILTERS, *LEARNERS, NEVER, POPULAR)]
-        first = self._table([*filters, NEVER, POPULAR], "mae", "auc")
-        yield Section(
-            "Table 2: the filters",
-            f"{tested:,} of {len(plan.eligible):,} eligible members in {len(plan.folds)} folds, "
-            f"with {len(plan.hidden):,} of {len(plan.ads):,} ads hidden. A measure is taken for "
-            "each member and then averaged, with its 95% interval. Undefined counts the members "
-            "who are left out of it. MAE is of the yes-or-no predictions, so lower is better.",
-            first,
-            partial(self._bars, first),
+        """Yield the paper's Tables 1 to 5, its Figures 2 to 4, and the tables of settings."""
+        plan = self._results.plan
+        note = (
+            f"{sum(map(len, plan.folds)):,} of {len(plan.eligible):,} eligible members in "
+            f"{len(plan.folds)} folds, with {len(plan.hidden):,} of {len(plan.ads):,} ads hidden. "
+            "A measure is taken for each member and then averaged, with its 95% interval. "
+            "Undefined counts the members who are left out of it. MAE is of the yes-or-no "
+            "predictions, so lower is better."
         )
-        second = self._table([*LEARNERS, *rest, NEVER, POPULAR], "mae", "auc")
+        yield self._main_table("Table 2: the filters", note, self._results.filters)
         note = "Each learner is trained on the member's visible ads. best is the product's default."
-        yield Section("Table 3: the learners", note, second, partial(self._bars, second))
+        learners = [*LEARNERS, BEST, *self._own_scorers]
+        yield self._main_table("Table 3: the learners", note, learners)
         note = "Precision is undefined with no predicted click, and recall with no hidden one."
-        yield Section("Table 4: predicted clicks", note, self._table(self._methods, *MEASURES[2:]))
+        rows = list(self._method_rows(self._methods, CLICK_MEASURES))
+        yield Section("Table 4: predicted clicks", note, rows)
         yield Section("Table 5: kinds of method", "The mean MAE of each kind.", list(self._kinds()))
         note = "Two-sided t-tests over members. A difference is the method's less the other's."
-        yield Section("Paired tests", note, list(self._paired()))
-        yield from self._settings()
-        yield from self._ranks()
+        yield Section("Paired tests", note, list(self._paired_tests()))
+        yield from self._settings_tables()
+        yield self._rank_test("Figure 2: the learners' ranks", "methods", LEARNERS, "Nemenyi")
+        sets = feature_sets(self._results.filters)
+        if len(sets) >= 3:
+            title = "Figure 4: sets of scores under lr"
+            yield self._rank_test(title, "sets", sets, "Bonferroni-Dunn")
 
     def verdict(self) -> Iterator[str]:
-        window = self._windows[0]
-        aucs = {name: self._mean(window, name, "auc") for name in self._methods}
-        order = sorted(
-            (name for name in aucs if aucs[name] is not None), key=lambda n: -(aucs[n] or 0)
-        )
-        if len(order) < 2:
+        """Yield paragraphs on the leader, and on whether learning and boosting help."""
+        judged = np.isfinite(self._values(BEST, "auc")).sum()
+        if not judged:
             yield "No tested member clicked a hidden ad, so the paper's protocol shows nothing."
             return
-        leader = named(order[0])
-        judged = np.isfinite(self._results.values((window, "methods", BEST), "auc")).sum()
+        order = sorted(self._methods, key=lambda name: -self._mean(name, "auc"))
         yield (
             f"Under the paper's protocol, on {judged:,} members with a hidden click, the leader is "
-            f"{leader}. {self._versus(*order[:2])}"
+            f"{title_of(order[0])}. {self._compare(order[0], order[1])}"
         )
-        learner, filter_ = (
-            next(n for n in order if n in kind) for kind in (LEARNERS, self._results.filters)
-        )
-        by_chance = (aucs[learner] or 0) <= 0.5 or (
-            self._p(window, learner, NEVER, "auc") or 0
-        ) >= ALPHA
-        answer = (
-            "No learner ranks better than chance." if by_chance else self._versus(learner, filter_)
-        )
+        learner = min(LEARNERS, key=order.index)
+        answer = "No learner ranks better than chance."
+        if self._mean(learner, "auc") > 0.5 and self._differs_from_never(learner, "auc"):
+            answer = self._compare(learner, min(self._results.filters, key=order.index))
         yield f"Does learning help? {answer}"
-        boosts = [self._versus(a, b) for a, b in _BOOSTS if a in aucs and b == "cf"]
-        yield from [f"Does boosting help? {' '.join(boosts)}"] * bool(boosts)
-        errors = {name: self._mean(window, name, "mae") or 0.0 for name in self._methods}
-        better = [
-            n
-            for n in errors
-            if errors[n] < errors[NEVER] and (self._p(window, n, NEVER, "mae") or 0) < ALPHA
-        ]
-        yield (
-            f"Predicting no click at all has an MAE of {format_figure(errors[NEVER])}. "
-            + (
-                f"Only these beat it: {', '.join(map(named, better))}."
-                if better
-                else "No method beats it, so go by AUC."
-            )
-        )
+        if self._boosted:
+            answer = " ".join(self._compare(name, "cf") for name in self._boosted)
+            yield f"Does boosting help? {answer}"
+        never_mae = self._mean(NEVER, "mae")
+        lower = [name for name in self._methods if self._mean(name, "mae") < never_mae]
+        better = ", ".join(title_of(n) for n in lower if self._differs_from_never(n, "mae"))
+        answer = f"Only these beat it: {better}." if better else "No method beats it, so go by AUC."
+        yield f"Predicting no click at all has an MAE of {format_figure(never_mae)}. {answer}"
 
-    def _versus(self, first: str, second: str) -> str:
-        window = self._windows[0]
-        a, b = (self._mean(window, name, "auc") or 0.0 for name in (first, second))
-        p = self._p(window, first, second, "auc")
-        verb = "can't be told from" if p is None or p >= ALPHA else "beats" if a > b else "loses to"
-        surety = "" if p is None else "; p < 0.001" if p < 0.001 else f"; p = {p:.3f}"
-        return f"{opening(first)} {verb} {named(second)} (AUC {a:.3f} against {b:.3f}{surety})."
+    def _keys(self, table: str) -> list[RowKey]:
+        return list(dict.fromkeys(key for _, key in self._results.by_fold if key.table == table))
 
-    def _mean(self, window: str, method: str, measure: str) -> float | None:
-        return mean(self._results.values((window, "methods", method), measure))
+    def _values(self, method: str, measure: str, window: str | None = None) -> Array:
+        return self._results.values(window or self._longest, RowKey("methods", method), measure)
 
-    def _p(self, window: str, first: str, second: str, measure: str) -> float | None:
-        return paired_p(
-            *(self._results.values((window, "methods", n), measure) for n in (first, second))
-        )
+    def _mean(self, method: str, measure: str, window: str | None = None) -> float:
+        return defined_mean(self._values(method, measure, window)) or 0.0
 
-    def _table(self, methods: Sequence[str], *measures: str) -> list[Row]:
-        rows = []
+    def _differs_from_never(self, method: str, measure: str) -> bool:
+        return (paired_p(self._values(method, measure), self._values(NEVER, measure)) or 0) < ALPHA
+
+    def _compare(self, first: str, second: str) -> str:
+        a, b = self._mean(first, "auc"), self._mean(second, "auc")
+        p = paired_p(self._values(first, "auc"), self._values(second, "auc"))
+        verb, figures = "can't be told from", f"AUC {a:.3f} against {b:.3f}"
+        if p is not None:
+            figures += "; p < 0.001" if p < 0.001 else f"; p = {p:.3f}"
+            if p < ALPHA:
+                verb = "beats" if a > b else "loses to"
+        return f"{comparison(first, verb, second)} ({figures})."
+
+    def _main_table(self, title: str, note: str, methods: Sequence[str]) -> Section:
+        rows = list(self._method_rows([*methods, *_BASELINES], MAIN_MEASURES))
+        panels = {name: "AUC" if name == WHOLE_LOG else f"AUC, {name}" for name in self._windows}
+        return Section(title, note, rows, partial(plot_bars, rows, "auc", "window", panels))
+
+    def _method_rows(self, methods: Sequence[str], measures: Sequence[str]) -> Iterator[Row]:
         for window in self._windows:
             for method in methods:
                 row: Row = {"window": window, "method": method}
                 for measure in measures:
-                    values = self._results.values((window, "methods", method), measure)
-                    row[measure] = (
-                        bootstrap_mean(values) if measure in MEASURES[:2] else mean(values)
-                    )
-                    row |= (
-                        {}
-                        if measure == "mae"
-                        else {f"{measure}_undefined": int(np.isnan(values).sum())}
-                    )
-                rows.append(row)
-        return rows
-
-    def _bars(self, rows: list[Row]) -> str:
-        titles = {
-            window: "AUC" if window == WHOLE_LOG else f"AUC, {window}" for window in self._windows
-        }
-        return plots.bars(
-            {
-                t: {r["method"]: r["auc"] for r in rows if r["window"] == w}
-                for w, t in titles.items()
-            }
-        )
+                    values = self._values(method, measure, window)
+                    average = bootstrap_mean if measure in MAIN_MEASURES else defined_mean
+                    row[measure] = average(values)
+                    if measure != "mae":
+                        row[f"{measure}_undefined"] = int(np.isnan(values).sum())
+                yield row
 
     def _kinds(self) -> Iterator[Row]:
         for window in self._windows:
-            for kind, names in (_KINDS | {NEVER: (NEVER,), POPULAR: (POPULAR,)}).items():
-                if errors := [
-                    self._mean(window, n, "mae") or 0.0 for n in names if n in self._methods
-                ]:
+            for kind, names in (_KINDS | _BASELINES).items():
+                errors = [self._mean(n, "mae", window) for n in names if n in self._methods]
+                if errors:
                     yield {"window": window, "method": kind, "mae": float(np.mean(errors))}
 
-    def _paired(self) -> Iterator[Row]:
+    def _paired_tests(self) -> Iterator[Row]:
         for window in self._windows:
-            leader = min(
-                self._results.filters, key=lambda name: self._mean(window, name, "mae") or 0
-            )
-            own = self._methods[self._methods.index(BEST) + 1 :]
-            pairs = [*_BOOSTS, *((name, leader) for name in LEARNERS), ("lr", NEVER)]
-            for first, second in [*pairs, (BEST, "lr"), (BEST, POPULAR), *((n, BEST) for n in own)]:
-                if first in self._methods:
-                    row: Row = {"window": window, "method": first, "against": second}
-                    for measure in ("mae", "auc"):
-                        a, b = (
-                            self._results.values((window, "methods", n), measure)
-                            for n in (first, second)
-                        )
-                        row |= {
-                            f"{measure}_difference": mean(a - b),
-                            f"{measure}_p": paired_p(a, b),
-                        }
-                    yield row
+            leader = min(self._results.filters, key=lambda name: self._mean(name, "mae", window))
+            pairs = [
+                (n, base) for n in self._boosted for base in (CLICK_METHODS[n].filled_by, "cf")
+            ]
+            pairs += [(name, leader) for name in LEARNERS]
+            pairs += [("lr", NEVER), (BEST, "lr"), (BEST, POPULAR)]
+            pairs += [(name, BEST) for name in self._own_scorers]
+            for first, second in pairs:
+                row: Row = {"window": window, "method": first, "against": second}
+                for measure in MAIN_MEASURES:
+                    a, b = (self._values(name, measure, window) for name in (first, second))
+                    row[f"{measure}_difference"] = defined_mean(a - b)
+                    row[f"{measure}_p"] = paired_p(a, b)
+                yield row
 
-    def _means(self, key: Key) -> Row:
-        return {measure: mean(self._results.values(key, measure)) for measure in ("mae", "auc")}
+    def _setting_rows(self, table: str, column: str) -> Iterator[Row]:
+        for key in self._keys(table):
+            row: Row = {"method": key.method, column: key.setting}
+            for measure in MAIN_MEASURES:
+                row[measure] = defined_mean(self._results.values(self._longest, key, measure))
+            yield row
 
-    def _settings(self) -> Iterator[Section]:
-        results = self._results
-        by_filter: dict[str, Row] = {name: {"method": name} for name in results.filters}
-        for key in results.rows("rules"):
-            by_filter[key[2]][key[3]] = self._means(key)["mae"]
+    def _settings_tables(self) -> Iterator[Section]:
+        by_filter: dict[object, Row] = {name: {"method": name} for name in self._results.filters}
+        for row in self._setting_rows("rules", "rule"):
+            by_filter[row["method"]][str(row["rule"])] = row["mae"]
         note = "MAE on an inner split of the visible ads, with the threshold from the clicked ones."
         yield Section("Table 1: threshold rules", note, list(by_filter.values()))
-        keys = sorted(results.rows("sweep"), key=lambda key: FILTERS.index(key[2]))
-        sweep = [{"method": key[2], "k": int(key[3])} | self._means(key) for key in keys]
-        note = "The other tables use the paper's choice: 80 for SF, and 5 for the rest."
-        yield Section(
-            "The number of neighbours",
-            note,
-            sweep,
-            partial(click_plots.curves, sweep, "k", MEASURES[:2]),
+        rows = list(self._setting_rows("sweep", "k"))
+        note = (
+            "The other tables use the paper's choices of 5 for CF and 80 for SF, and our choice of "
+            "5 for CBCF and SFCF."
         )
-        if units := [
-            {"method": "cbf", "units": k[2]} | self._means(k) for k in results.rows("units")
-        ]:
-            yield Section("Chinese tokenizations", "The terms of CBF's profiles.", units)
-        keys = sorted(results.rows("figure 3"), key=lambda key: LEARNERS.index(key[2]))
-        sets = [{"method": key[2], "scores": key[3]} | self._means(key) for key in keys]
-        note = f"In the longest window, for up to {SAMPLED} members of each fold."
-        yield Section(
-            "Figure 3: sets of scores",
-            note,
-            sets,
-            partial(click_plots.curves, sets, "scores", MEASURES[:2]),
-        )
+        yield Section("The number of neighbours", note, rows, partial(plot_curves, rows, "k"))
+        rows = list(self._setting_rows("units", "units"))
+        if rows:
+            yield Section("Chinese tokenizations", "The terms of CBF's profiles.", rows)
+        rows = list(self._setting_rows("figure 3", "scores"))
+        note = f"In the longest window, for up to {SAMPLED_MEMBERS} members of each fold."
+        yield Section("Figure 3: sets of scores", note, rows, partial(plot_curves, rows, "scores"))
 
-    def _ranks(self) -> Iterator[Section]:
-        yield self._ranked("Figure 2: the learners' ranks", "methods", LEARNERS, "Nemenyi")
-        if len(sets := feature_sets(self._results.filters)) >= 3:
-            yield self._ranked("Figure 4: sets of scores under lr", "sets", sets, "Bonferroni-Dunn")
-
-    def _ranked(self, title: str, table: str, names: Sequence[str], test: PostHoc) -> Section:
-        by_fold = self._results.by_fold
-        errors = {
-            name: np.array(
-                [fold[0].mean() for w in self._windows for fold in by_fold[w, table, name]]
-            )
-            for name in names
-        }
-        ranking = FriedmanRanking.of(
-            {name: np.nan_to_num(each) for name, each in errors.items()}, test
-        )
+    def _rank_test(self, title: str, table: str, names: Sequence[str], test: PostHoc) -> Section:
+        errors = {}
+        for name in names:
+            windows = [self._results.by_fold[w, RowKey(table, name)] for w in self._windows]
+            errors[name] = np.nan_to_num([f["mae"].mean() for folds in windows for f in folds])
+        ranking = FriedmanRanking.of(errors, test)
         control = next(iter(ranking.ranks)) if test == "Nemenyi" else names[-1]
-        shared = {
-            "friedman_p": ranking.p,
-            "n": ranking.sets,
-            "critical_difference": ranking.critical_difference,
-        }
-        rows = [
+        rows: list[Row] = [
             {
                 "method": name,
                 "mean_rank": rank,
                 "against": control,
                 "differs": ranking.differ(name, control),
+                "friedman_p": ranking.p,
+                "n": ranking.sets,
+                "critical_difference": ranking.critical_difference,
             }
-            | shared
             for name, rank in ranking.ranks.items()
         ]
         note = (
@@ -241,4 +197,4 @@ class Paper:
             f"{ranking.statistic:.1f}) and then {test}'s at {ALPHA}. Folds share their training "
             "data, so these tests are somewhat too sure."
         )
-        return Section(title, note, rows, partial(click_plots.rank_diagram, ranking))
+        return Section(title, note, rows, partial(plot_ranks, ranking))

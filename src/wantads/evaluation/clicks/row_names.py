@@ -1,24 +1,20 @@
 """What the study's rows are called: in tables, and in sentences."""
 
-from wantads.recommending.training_options import FILTERS
+from wantads.recommending.click_methods import CLICK_METHODS
 
-NEVER, POPULAR, BEST = "never click", "popular", "best"
-OTHERS = ("als", "ease")
-_IN_WORDS = {name: name.upper() for name in (*FILTERS, *OTHERS)} | {
-    BEST: "the default",
-    POPULAR: "popularity",
-    NEVER: "never predicting a click",
-    "lr": "logistic regression",
-    "svm": "the SVM",
-    "tree": "the decision tree",
-    "bayes-net": "the Bayesian network",
-}
-BUILT_IN = frozenset(_IN_WORDS)
+NEVER, POPULAR = "never click", "popular"
+LATENT_SCORES = ("als", "ease")
+TITLES = {name: spec.title for name, spec in CLICK_METHODS.items()}
+TITLES |= {name: name.upper() for name in LATENT_SCORES}
+TITLES |= {POPULAR: "popularity", NEVER: "never predicting a click"}
 
 
-def named(method: str) -> str:
-    return _IN_WORDS.get(method, f"your scorer {method}")
+def title_of(method: str) -> str:
+    """Return what a sentence calls `method`. One that isn't built in is the user's scorer."""
+    return TITLES.get(method, f"your scorer {method}")
 
 
-def opening(method: str) -> str:
-    return named(method)[0].upper() + named(method)[1:]
+def comparison(first: str, verb: str, second: str) -> str:
+    """Return the start of a sentence about two methods, such as "The default beats CF"."""
+    words = f"{title_of(first)} {verb} {title_of(second)}"
+    return words[0].upper() + words[1:]

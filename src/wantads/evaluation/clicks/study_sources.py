@@ -1,27 +1,28 @@
-"""Gathers what the click study needs from a site, a folder of tables, or tables in hand."""
+"""Gathers what the click study needs from a site, a folder of tables, or tables in memory."""
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import sqlalchemy as sa
 
-from wantads.core.arrays import Mask, Rows
 from wantads.core.errors import InputError
 from wantads.core.files import PathLike, suffix_of
+from wantads.core.remedies import Message, Remedy
 from wantads.core.settings import Settings
 from wantads.core.times import UNDATED
-from wantads.recommending.click_log import ClickLog, Events
+from wantads.evaluation.clicks.study_data import ClickData
+from wantads.recommending.click_log import ClickLog, Interactions
+from wantads.recommending.training_options import check_choice
 from wantads.sites.imports import import_rows
 from wantads.sites.site_storage import SiteStorage
-from wantads.sites.training_data import SiteLog, rows_among, site_log
-from wantads.store import ledger_events, site_schema
+from wantads.sites.training_data import rows_among, site_log
+from wantads.store import study_queries
 from wantads.store.database import Database
 from wantads.store.index_cache import IndexCache, default_cache_folder
-from wantads.store.table_queries import count_rows, query_frame
 from wantads.tables.grid import LINE
 from wantads.tables.page_sources import table_in
 from wantads.tables.read_options import ReadOptions
@@ -31,34 +32,28 @@ from wantads.tables.table_schemas import CLICKS, SCHEMAS, VIEWS
 from wantads.tables.table_sources import Source
 from wantads.text.encoder import shared_encoder
 
-LATER = "later-clicks"
-_TABLES = {name: SCHEMAS[name] for name in ("ads", "members", "posts", "visits", "clicks")}
-_LAYOUTS = _TABLES | {LATER: CLICKS, "views": VIEWS}
-_Read = tuple[pl.DataFrame, str]  # a table's rows, and a note on them or ""
-_VIEWS_TESTED = 2_000_000
-_NOTHING = Events(*np.empty((4, 0), np.int64))
-_NO_LOG = ClickLog(0, [], np.empty((0, 0), np.float32), _NOTHING, _NOTHING, lambda _: {})
+_LATER = "later-clicks"
+_SITE_TABLES = {name: SCHEMAS[name] for name in ("ads", "members", "posts", "visits", "clicks")}
+_SCHEMAS = _SITE_TABLES | {_LATER: CLICKS, "views": VIEWS}
+_MOST_VIEWS = 2_000_000
+_NO_EVENTS = Interactions._make(np.empty((4, 0), np.int64))
+_NO_LOG = ClickLog(0, [], np.empty((0, 0), np.float32), _NO_EVENTS, _NO_EVENTS, lambda _: {})
 
 
-@dataclass(frozen=True)
-class Gathered:
-    log: ClickLog
-    members: list[str]
-    ads: list[str]
-    joined: Rows
-    later: Mask | None = None
-    views: pl.DataFrame | None = None
-    notes: tuple[str, ...] = ()  # on what was not used
+class _StudyTable(NamedTuple):
+    rows: pl.DataFrame
+    note: str = ""
 
 
-def from_site(storage: SiteStorage, views: Source | None, options: ReadOptions) -> Gathered:
-    with storage.ledger.reading() as connection:
-        shown = query_frame(connection, ledger_events.latest_views(_VIEWS_TESTED)).reverse()
-    if views is not None:
-        shown, _ = _read("views", views, options)
-    return replace(
-        _gathered(storage.database, storage.ledger, storage.settings, storage.cache), views=shown
-    )
+def from_site(storage: SiteStorage, views: Source | None, options: ReadOptions) -> ClickData:
+    """Load the site in `storage`, with its served views or else a table of `views`."""
+    if views is None:
+        with storage.ledger.reading() as connection:
+            rows = study_queries.load_latest_views(connection, _MOST_VIEWS)
+    else:
+        rows = _read_table("views", views, options).rows
+    data = _from_database(storage.database, storage.ledger, storage.settings, storage.cache)
+    return replace(data, views=rows)
 
 
 def from_folder(
@@ -66,19 +61,23 @@ def from_folder(
     views: Source | None = None,
     options: ReadOptions | None = None,
     encoder: PathLike | None = None,
-) -> Gathered:
+) -> ClickData:
+    """Load the tables in `folder` by their names. The other arguments are as for `from_tables`.
+
+    Raises:
+        InputError: The folder has neither clicks nor views, or a table can't be read.
+    """
     options = options or ReadOptions()
-    found = {name: path for name in _LAYOUTS if (path := table_in(folder, name))}
+    paths = {name: path for name in _SCHEMAS if (path := table_in(folder, name))}
     files = [path for path in sorted(folder.iterdir()) if suffix_of(path) in TABLE_SUFFIXES]
-    if views is None and found.keys().isdisjoint(("clicks", "views")):
-        views, shown = _any_views(folder, files, options)
-        read = _read_all(found, None, options) | {"views": shown}
-    else:
-        read = _read_all(found, views, options)
-    gathered = _from_read(read, encoder)
-    unused = [path.name for path in files if path not in found.values() and str(path) != str(views)]
-    note = f"Not used: {', '.join(unused[:10])}. The tables' names are {', '.join(_LAYOUTS)}."
-    return replace(gathered, notes=(*[note] * bool(unused), *gathered.notes))
+    tables = {}
+    if views is None and paths.keys().isdisjoint(("clicks", "views")):
+        views_path, tables["views"] = _find_views(folder, files, options)
+        files.remove(views_path)
+    data = _from_read_tables(_read_tables(paths, views, options) | tables, encoder)
+    unused = [path.name for path in files if path not in paths.values() and str(path) != str(views)]
+    note = f"Not used: {', '.join(unused[:10])}. The tables' names are {', '.join(_SCHEMAS)}."
+    return replace(data, notes=[note, *data.notes]) if unused else data
 
 
 def from_tables(
@@ -86,113 +85,106 @@ def from_tables(
     views: Source | None,
     options: ReadOptions,
     encoder: PathLike | None,
-) -> Gathered:
-    return _from_read(_read_all(sources, views, options), encoder)
+) -> ClickData:
+    """Load tables into a site that lives in memory, and return its data.
+
+    Args:
+        sources: The tables, by name.
+        views: A table of views, in place of one in `sources`.
+        options: How to read the tables.
+        encoder: The encoder's folder, or None for the default one.
+
+    Raises:
+        InputError: A table has an unknown name, or can't be read.
+    """
+    return _from_read_tables(_read_tables(sources, views, options), encoder)
 
 
-def _read_all(
+def _read_tables(
     sources: Mapping[str, Source], views: Source | None, options: ReadOptions
-) -> dict[str, _Read]:
-    named = {name.replace("_", "-"): source for name, source in sources.items()}
+) -> dict[str, _StudyTable]:
+    sources = {name.replace("_", "-"): source for name, source in sources.items()}
     if views is not None:
-        named["views"] = views
-    if unknown := set(named) - set(_LAYOUTS):
-        raise InputError(f"There is no table {min(unknown)!r}. Choose from: {', '.join(_LAYOUTS)}.")
-    return {name: _read(name, source, options) for name, source in named.items()}
+        sources["views"] = views
+    for name in sorted(sources):
+        check_choice("table", name, _SCHEMAS)
+    return {name: _read_table(name, source, options) for name, source in sources.items()}
 
 
-def _from_read(read: Mapping[str, _Read], encoder: PathLike | None) -> Gathered:
-    tables, scratch = {name: rows for name, (rows, _) in read.items()}, Database(None)
-    shown, earlier = tables.get("views"), None
-    if shown is not None and "clicks" not in tables and "user" in shown:
-        kept = [name for name in CLICKS.names if name in shown]
-        tables["clicks"] = shown.filter("clicked").drop_nulls("user").select(kept)
-    for name in (name for name in _TABLES if name in tables):
-        import_rows(scratch, name, tables[name])
-    if LATER in tables:
-        with scratch.reading() as connection:
-            earlier = query_frame(
-                connection, sa.select(*site_schema.clicks.c["user", "ad"]).distinct()
-            )
-        import_rows(scratch, "clicks", tables[LATER])
-    found = _gathered(
-        scratch,
-        None,
-        Settings(),
-        IndexCache(default_cache_folder(), shared_encoder(encoder)),
-        earlier,
-    )
-    return replace(
-        found, views=shown, notes=(*(note for _, note in read.values() if note), *found.notes)
-    )
+def _read_table(name: str, source: Source, options: ReadOptions) -> _StudyTable:
+    """Read a table, with a note if its times may be in a column that wasn't recognised."""
+    schema = _SCHEMAS[name]
+    # The user names a column once for all tables, so the name holds only for clicks and views.
+    chosen = schema.names if schema in (CLICKS, VIEWS) else ()
+    columns = {key: header for key, header in options.columns.items() if key in chosen}
+    table = read_table(source, schema, replace(options, columns=columns))
+    rows = table.require_clean().drop(LINE)
+    ignored = ", ".join(table.mapped.ignored[:10])
+    if schema is CLICKS and "time" not in rows and ignored:
+        cause = f"{table.grid.name} has no time column. It may be one of {ignored}."
+        return _StudyTable(rows, Message(cause, Remedy.CHOOSE_COLUMN, column="time"))
+    return _StudyTable(rows)
 
 
-def _read(name: str, source: Source, options: ReadOptions) -> _Read:
-    """The rows, and a note where their times may be in a column that wasn't recognised."""
-    layout = _LAYOUTS[name]
-    # A column is named once for all tables, so it holds for the logs alone.
-    own = {
-        k: v for k, v in options.columns.items() if k in layout.names and layout in (CLICKS, VIEWS)
-    }
-    table = read_table(source, layout, replace(options, columns=own))
-    rows, ignored = table.require_clean().drop(LINE), ", ".join(table.mapped.ignored[:10])
-    undated = layout is CLICKS and "time" not in rows and ignored
-    note = (
-        f"{table.grid.name} has no time column. If it is one of {ignored}, pass --column time=NAME."
-    )
-    return rows, note if undated else ""
-
-
-def _any_views(folder: Path, files: list[Path], options: ReadOptions) -> tuple[Path, _Read]:
-    """A log of impressions may go by any name."""
-    found = {}
+def _find_views(folder: Path, files: list[Path], options: ReadOptions) -> tuple[Path, _StudyTable]:
+    """Find the one file that can be read as views, since such a log may have any name."""
+    tables = {}
     for path in files:
         with suppress(InputError):
-            found[path] = _read("views", path, options)
-    if len(found) > 1:
-        first, second, *_ = found
-        raise InputError(f"{first.name} and {second.name} both hold views. Choose with --views.")
-    if not found:
-        held = f" It has: {', '.join(path.name for path in files[:10])}." * bool(files)
+            tables[path] = _read_table("views", path, options)
+    if len(tables) > 1:
+        first, second, *_ = tables
+        cause = f"{first.name} and {second.name} both hold views."
+        raise InputError(cause, Remedy.GIVE_OPTION, option="views")
+    if not tables:
+        listing = f" It has: {', '.join(path.name for path in files[:10])}." if files else ""
         raise InputError(
-            f"{folder} is no site, and has no table named clicks (with the columns user and ad) or "
-            f"views (with ad and clicked).{held}"
+            f"{folder} is not a site, and has no table named clicks (with the columns user and ad) "
+            f"or views (with ad and clicked).{listing}"
         )
-    return found.popitem()
+    return tables.popitem()
 
 
-def _gathered(
-    database: Database,
-    ledger: Database | None,
-    settings: Settings,
-    cache: IndexCache,
-    earlier: pl.DataFrame | None = None,
-) -> Gathered:
+def _from_read_tables(tables: Mapping[str, _StudyTable], encoder: PathLike | None) -> ClickData:
+    rows = {name: table.rows for name, table in tables.items()}
+    views = rows.get("views")
+    if views is not None and "clicks" not in rows and "user" in views:
+        columns = [name for name in CLICKS.names if name in views]
+        rows["clicks"] = views.filter("clicked").drop_nulls("user").select(columns)
+    database, earlier = Database(None), None
+    for name in _SITE_TABLES:
+        if name in rows:
+            import_rows(database, name, rows[name])
+    if _LATER in rows:
+        with database.reading() as connection:
+            earlier = study_queries.load_clicked_pairs(connection)
+        import_rows(database, "clicks", rows[_LATER])
+    cache = IndexCache(default_cache_folder(), shared_encoder(encoder))
+    data = _from_database(database, None, Settings(), cache)
+    if earlier is not None:
+        clicks, width = data.log.click_events, len(data.ads)
+        cells = rows_among(earlier["user"], data.members) * width
+        cells += rows_among(earlier["ad"], data.ads)
+        data = replace(data, later=~np.isin(clicks.members * width + clicks.targets, cells))
+    notes = [table.note for table in tables.values() if table.note]
+    return replace(data, views=views, notes=[*notes, *data.notes])
+
+
+def _from_database(
+    database: Database, ledger: Database | None, settings: Settings, cache: IndexCache
+) -> ClickData:
     with database.reading() as connection:
-        if not (
-            (listed := count_rows(connection, site_schema.ads))
-            or count_rows(connection, site_schema.clicks)
-        ):
-            return Gathered(_NO_LOG, [], [], np.empty(0, np.int64))
-        found = site_log(connection, ledger, settings, cache)
-        dates: dict[str, int | None] = dict(
-            connection.execute(sa.select(*site_schema.members.c["id", "joined"])).all()
-        )
-    joined = np.array([dates.get(key) or UNDATED for key in found.members], np.int64)
-    later, ids = None if earlier is None else ~_among(found, earlier), [ad.id for ad in found.ads]
+        listed_ads, clicks = study_queries.count_ads_and_clicks(connection)
+        if not listed_ads and not clicks:
+            return ClickData(_NO_LOG, [], [], np.empty(0, np.int64))
+        site = site_log(connection, ledger, settings, cache)
+        join_times = study_queries.load_join_times(connection)
+    joined = np.array([join_times.get(member) or UNDATED for member in site.members], np.int64)
+    ids = [ad.id for ad in site.ads]
     notes = []
-    if 0 < listed < len(ids):
+    if 0 < listed_ads < len(ids):
         notes.append(
-            f"{len(ids) - listed:,} clicked ads, such as {ids[listed]!r}, are not in the ads "
-            "table, so CBF has no text for them. Check the ids' spelling."
+            f"{len(ids) - listed_ads:,} clicked ads, such as {ids[listed_ads]!r}, are not in the "
+            "ads table, so CBF has no text for them. Check the ids' spelling."
         )
-    return Gathered(found.log, found.members, ids, joined, later, notes=tuple(notes))
-
-
-def _among(found: SiteLog, pairs: pl.DataFrame) -> Mask:
-    members, ads = (
-        rows_among(pairs[name], ids)
-        for name, ids in (("user", found.members), ("ad", [ad.id for ad in found.ads]))
-    )
-    clicks, width = found.log.click_events, len(found.ads)
-    return np.isin(clicks.members * width + clicks.targets, members * width + ads)
+    return ClickData(site.log, site.members, ids, joined, notes=notes)

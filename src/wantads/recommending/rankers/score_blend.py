@@ -1,27 +1,39 @@
-"""The default's ranker: linear in each score and its logarithm, fitted by a softmax over a
-member's candidates. It starts from weights that suit most logs, so that a few clicks are enough.
+"""The default's ranker, which is linear in each score and in its logarithm.
+
+It is fitted by a softmax over each member's candidates. It starts from weights that suit most
+logs, so that a few clicks are enough.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from wantads.core.arrays import Array, Floats, Mask, Rows
-from wantads.recommending.rankers.candidate_pool import Pool
+from wantads.recommending.rankers.candidate_pool import CandidatePool
 
 
 class Signal(NamedTuple):
-    prior: float  # weight
+    """How the blend uses one score.
+
+    Attributes:
+        prior: The score's weight before any fitting.
+        candidates: How many ads the score proposes for each member.
+        why: The reason that is given when this score did the most for an ad.
+        cosine: Whether it is a cosine, and so already on one scale for every member.
+    """
+
+    prior: float
     candidates: int
     why: str
-    cosine: bool = False  # already on one scale for every member
+    cosine: bool = False
 
 
 _LIKE_YOURS = "similar to an ad that this member clicked"
 _OTHERS = "clicked by members with similar clicks"
 _CIRCLE = "clicked in the circle that this member visits"
+_WISHED = "close to this member's interests, or to what their posts want"
+# Saved models refer to a signal by its position, so the order is part of their format.
 SIGNALS = {
     "cbf": Signal(1.5, 20, _LIKE_YOURS, cosine=True),
     "cf": Signal(0.1, 0, _OTHERS),
@@ -33,111 +45,117 @@ SIGNALS = {
     "similar members": Signal(0.5, 30, _OTHERS),
     "similar ads": Signal(1.0, 30, "often clicked with ads that this member clicked"),
     "embedding": Signal(2.0, 15, _LIKE_YOURS, cosine=True),
-    "wishes": Signal(
-        8.0, 15, "close to this member's interests, or to what their posts want", cosine=True
-    ),
+    "wishes": Signal(8.0, 15, _WISHED, cosine=True),
     "friends": Signal(0.5, 20, _CIRCLE),
     "group": Signal(1.0, 20, "popular with members who have similar details"),
     "popular": Signal(0.3, 15, "popular on this site"),
     "recent": Signal(0.5, 30, "popular lately"),
     "trending": Signal(0.5, 30, "popular lately"),
 }
+SIGNAL_NUMBERS = {name: number for number, name in enumerate(SIGNALS)}
 _PRIOR = np.array([[signal.prior, 0.0] for signal in SIGNALS.values()], np.float32)
 _STIFFNESS = 2.0  # how strongly the weights are held to the prior
-_FLOOR = 0.03  # of a scaled score, under the logarithm
+_LOG_FLOOR = 0.03  # a scaled score below this adds little to its logarithm
 
 
 def pool_sizes(top: int) -> dict[str, int]:
-    return {
-        name: max(signal.candidates, top) for name, signal in SIGNALS.items() if signal.candidates
-    }
+    """Return how many candidates each score proposes, when `top` ads are wanted."""
+    return {name: max(s.candidates, top) for name, s in SIGNALS.items() if s.candidates}
 
 
 @dataclass(frozen=True)
-class Blend:
-    weights: Floats  # signal x (the scaled score, its logarithm)
+class ScoreBlend:
+    """Two `weights` for each signal: one for its scaled score, and one for its logarithm."""
+
+    weights: Floats
 
     @classmethod
-    def prior(cls) -> "Blend":
+    def prior(cls) -> Self:
+        """Return the blend that is used before any fitting."""
         return cls(_PRIOR)
 
     @classmethod
-    def single(cls, name: str, kept: tuple[str, ...] = ()) -> "Blend":
-        """One score alone, with a trace of the others to order what it can't tell apart."""
-        weights = _PRIOR * np.array([[1 if each in kept else 1e-3] for each in SIGNALS], np.float32)
-        weights[list(SIGNALS).index(name), 0] = 1
+    def single(cls, name: str, always: tuple[str, ...] = ()) -> Self:
+        """Return a blend of the score `name`, with the signals in `always` at their prior.
+
+        The others keep a tiny weight, to order the ads that these can't tell apart.
+        """
+        factors = np.array([[1 if signal in always else 1e-3] for signal in SIGNALS], np.float32)
+        weights = _PRIOR * factors
+        weights[SIGNAL_NUMBERS[name], 0] = 1
         return cls(weights)
 
-    def contributions(self, pool: Pool) -> dict[str, Floats]:
-        return {
-            name: self.weights[i, 0] * plain + self.weights[i, 1] * log
-            for i, name, plain, log in _features(pool)
-        }
+    def contributions(self, pool: CandidatePool) -> dict[str, Floats]:
+        """Return what each signal adds to the blended score of each candidate in `pool`."""
+        parts = {}
+        for name, (scaled, logarithm) in _features(pool).items():
+            scaled_weight, log_weight = self.weights[SIGNAL_NUMBERS[name]]
+            parts[name] = scaled_weight * scaled + log_weight * logarithm
+        return parts
 
-    def __call__(self, pool: Pool) -> Floats:
+    def __call__(self, pool: CandidatePool) -> Floats:
+        """Return the blended score of each candidate in `pool`."""
         return sum(self.contributions(pool).values(), np.zeros(pool.ads.shape, np.float32))
 
 
-def _features(pool: Pool) -> Iterator[tuple[int, str, Floats, Array]]:
-    """Scores are scaled by each member's highest. One that is zero throughout is left out."""
-    for position, (name, signal) in enumerate(SIGNALS.items()):
-        if name in pool.scores and (scores := pool.scores[name]).any():
+def _features(pool: CandidatePool) -> dict[str, tuple[Floats, Array]]:
+    """Return each score that isn't all zero, scaled by the member's highest, and its logarithm."""
+    features = {}
+    for name, signal in SIGNALS.items():
+        scores = pool.scores.get(name)
+        if scores is not None and scores.any():
             if not signal.cosine:
-                scores = scores / np.maximum(
-                    np.abs(scores).max(axis=1, keepdims=True), np.float32(1e-20)
-                )
-            yield (
-                position,
-                name,
-                scores,
-                np.log1p(np.maximum(scores, 0) / np.float32(_FLOOR)) / np.float32(3),
-            )
+                scores = scores / np.maximum(np.abs(scores).max(axis=1, keepdims=True), 1e-20)
+            features[name] = scores, np.log1p(np.maximum(scores, 0) / _LOG_FLOOR) / 3
+    return features
 
 
-def fit_blend(pool: Pool, hits: Mask, relevant: Rows) -> Blend:
-    """Newton's method: the loss is convex, and there are only some thirty weights."""
+def fit_blend(pool: CandidatePool, hits: Mask, click_counts: Rows) -> ScoreBlend:
+    """Fit a blend that ranks the `hits` in `pool` first, given each member's `click_counts`."""
     members = np.flatnonzero(hits.any(axis=1))
     pool = pool.take(members)
-    found = list(_features(pool))
-    if not found:
-        return Blend.prior()
-    used = [position for position, *_ in found]
-    features = np.stack([each for _, _, *pair in found for each in pair], axis=-1)
+    by_name = _features(pool)
+    if not by_name:
+        return ScoreBlend.prior()
+    used = [SIGNAL_NUMBERS[name] for name in by_name]
+    features = np.stack([feature for pair in by_name.values() for feature in pair], axis=-1)
     # A member with many clicks counts for more, but not in proportion.
-    wanted = (hits[members] / np.sqrt(relevant[members])[:, None]).astype(np.float32)
+    targets = (hits[members] / np.sqrt(click_counts[members])[:, None]).astype(np.float32)
     weights = _PRIOR.copy()
-    weights[used] = _minimized(features, wanted, pool.ads >= 0, _PRIOR[used].ravel()).reshape(-1, 2)
-    return Blend(weights)
+    weights[used] = _minimize(features, targets, pool.ads >= 0, _PRIOR[used].ravel()).reshape(-1, 2)
+    return ScoreBlend(weights)
 
 
-def _minimized(features: Floats, wanted: Floats, present: Mask, prior: Floats) -> Array:
-    flat, totals = features.reshape(-1, len(prior)), wanted.sum(axis=1, keepdims=True)
+def _minimize(features: Floats, targets: Floats, present: Mask, prior: Floats) -> Array:
+    """Use Newton's method, since the loss is convex and there are only some thirty weights."""
+    flat = features.reshape(-1, len(prior))
+    totals = targets.sum(axis=1, keepdims=True)
 
     def loss_and_shares(weights: Array) -> tuple[float, Floats]:
-        logits = np.where(
-            present, (flat @ weights.astype(np.float32)).reshape(wanted.shape), np.float32(-1e9)
-        )
+        logits = (flat @ weights.astype(np.float32)).reshape(targets.shape)
+        logits = np.where(present, logits, np.float32(-1e9))
         logits -= logits.max(axis=1, keepdims=True)
-        raised = np.exp(logits)
-        sums = raised.sum(axis=1, keepdims=True)
-        loss = -(wanted * (logits - np.log(sums))).sum(dtype=np.float64)
-        return float(loss + _STIFFNESS * ((weights - prior) ** 2).sum()), raised / sums
+        exponentials = np.exp(logits)
+        sums = exponentials.sum(axis=1, keepdims=True)
+        loss = -(targets * (logits - np.log(sums))).sum(dtype=np.float64)
+        return float(loss + _STIFFNESS * ((weights - prior) ** 2).sum()), exponentials / sums
 
     weights = prior.astype(np.float64)
     loss, shares = loss_and_shares(weights)
     for _ in range(12):
-        gradient = (shares * totals - wanted).ravel() @ flat + 2 * _STIFFNESS * (weights - prior)
+        gradient = (shares * totals - targets).ravel() @ flat + 2 * _STIFFNESS * (weights - prior)
         means = np.matmul(shares[:, None, :], features)[:, 0] * np.sqrt(totals)
         spread = flat * np.sqrt(shares * totals).reshape(-1, 1)
         hessian = spread.T @ spread - means.T @ means + 2 * _STIFFNESS * np.eye(len(prior))
         step = np.linalg.solve(hessian, gradient)
         for size in 0.5 ** np.arange(8):
-            new_loss, new_shares = loss_and_shares(weights - size * step)
+            new_loss, shares = loss_and_shares(weights - size * step)
             if new_loss < loss:
                 break
         else:
+            break  # no step along this direction helps
+        weights -= size * step
+        if loss - new_loss < 1e-4 * new_loss:
             break
-        weights, shares, gain, loss = weights - size * step, new_shares, loss - new_loss, new_loss
-        if gain < 1e-4 * loss:
-            break
+        loss = new_loss
     return weights

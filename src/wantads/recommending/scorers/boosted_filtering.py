@@ -17,6 +17,7 @@ from wantads.core.kernels.top_k import NOTHING, top_k
 from wantads.core.parallel import map_blocks
 from wantads.recommending.scorers import search_bounds
 from wantads.recommending.scorers.neighbour_search import euclidean_neighbours
+from wantads.recommending.scorers.score_kinds import at_places
 from wantads.recommending.sparse_matrix import SparseMatrix
 
 LARGEST_DENSE = 50_000_000  # members x ads, 200 MB
@@ -24,20 +25,26 @@ LARGEST_COMPARISON = 2e11  # members x members x ads
 FILLS_KEPT = 50
 _BLOCK = 128
 _MARGIN = 8  # further candidates, in case rounding misplaced a near tie
-Fill = Callable[[Rows], Any]  # the scores of some members
+FillScores = Callable[[Rows], Any]
 
 
-def boosted_neighbours(clicks: SparseMatrix, fill: Fill, rows: Rows, voters: Mask, k: int) -> Rows:
+def boosted_neighbours(
+    clicks: SparseMatrix, fill: FillScores, rows: Rows, voters: Mask, k: int
+) -> Rows:
+    """Return the `k` nearest `voters` of each member in `rows`, padded with -1.
+
+    `fill` gives the scores of a block of members, which fill the gaps in their `clicks`.
+    """
     cells = len(clicks) * clicks.width
-    fits = cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON
-    if fits and not search_bounds.is_large(len(clicks)):
-        return _exact_neighbours(_filled(clicks, fill), rows, voters, k)
-    filled = _filled_with_strongest(clicks, fill)
+    is_large = search_bounds.is_large(len(clicks))
+    if cells <= LARGEST_DENSE and cells * len(clicks) <= LARGEST_COMPARISON and not is_large:
+        return _exact_neighbours(_fill_all(clicks, fill), rows, voters, k)
+    filled = _fill_strongest(clicks, fill, search_bounds.FILLS if is_large else FILLS_KEPT)
     # Without the weak fills, members with few clicks would be near to everyone.
     return euclidean_neighbours(filled.take(rows), rows, filled, voters, k, aligned=True)
 
 
-def _filled(clicks: SparseMatrix, fill: Fill) -> Floats:
+def _fill_all(clicks: SparseMatrix, fill: FillScores) -> Floats:
     filled = np.empty((len(clicks), clicks.width), np.float32)
 
     def block(part: slice) -> None:
@@ -48,33 +55,31 @@ def _filled(clicks: SparseMatrix, fill: Fill) -> Floats:
     return filled
 
 
-def _filled_with_strongest(clicks: SparseMatrix, fill: Fill) -> SparseMatrix:
-    everything = np.ones(clicks.width, bool)
-    kept = search_bounds.FILLS if search_bounds.is_large(len(clicks)) else FILLS_KEPT
+def _fill_strongest(clicks: SparseMatrix, fill: FillScores, count: int) -> SparseMatrix:
+    every_ad = np.ones(clicks.width, bool)
 
     def block(part: slice) -> SparseMatrix:
         rows = np.arange(part.start, part.stop)
-        own = clicks.take(rows)
-        ads, scores = fill(rows).candidates(kept, everything, own)
+        clicked = clicks.take(rows)
+        ads, scores = fill(rows).candidates(count, every_ad, clicked)
         fills = SparseMatrix.of_lists(ads, scores, clicks.width)
-        return SparseMatrix.of(own.scipy + fills.scipy)
+        return SparseMatrix.of(clicked.scipy + fills.scipy)
 
-    return SparseMatrix.stacked(
-        map_blocks(block, len(clicks), 4 * _BLOCK, "Filling click vectors", remote=True)
-    )
+    blocks = map_blocks(block, len(clicks), 4 * _BLOCK, "Filling click vectors", remote=True)
+    return SparseMatrix.stacked(blocks)
 
 
 def _exact_neighbours(filled: Floats, rows: Rows, voters: Mask, k: int) -> Rows:
     offsets = np.where(voters, -np.einsum("ij,ij->i", filled, filled) / 2, NOTHING)
 
     def block(part: slice) -> Rows:
-        own = rows[part]
-        closeness = filled[own] @ filled.T + offsets
-        closeness[np.arange(len(own)), own] = NOTHING
-        closeness[~filled[own].any(axis=1)] = NOTHING
-        found, _ = top_k(closeness, k + _MARGIN)
-        # Rounded, so that distances which are equal on paper tie although H is float32.
-        distances = squared_distances_at(filled, own, found).round(5)
-        return np.take_along_axis(found, np.lexsort((found, distances))[:, :k], axis=1)
+        members = rows[part]
+        closeness = filled[members] @ filled.T + offsets
+        closeness[np.arange(len(members)), members] = NOTHING
+        closeness[~filled[members].any(axis=1)] = NOTHING
+        nearest, _ = top_k(closeness, k + _MARGIN)
+        # Rounded, so that distances which are equal in theory tie although H is float32.
+        distances = squared_distances_at(filled, members, nearest).round(5)
+        return at_places(nearest, np.lexsort((nearest, distances))[:, :k])
 
     return np.concatenate([np.empty((0, k), np.int64), *map_blocks(block, len(rows), _BLOCK)])

@@ -10,16 +10,18 @@ _DEVIATIONS = {"mean": 0, "mean+sd": 1, "mean-sd": -1, "mean+2sd": 2}
 
 
 def thresholds(scores: Scores, clicks: SparseMatrix, rule: str) -> Array:
-    """From the scores of the ads that each member clicked; 0 for a member with no clicks."""
+    """Apply `rule` to the `scores` of each member's `clicks`. A member with none gets 0."""
     ads = clicks.padded()
-    found, sizes = scores.score(ads).astype(np.float64), np.maximum(clicks.counts, 1)
+    values = scores.score(ads).astype(np.float64)
     if rule == "max":
-        return np.asarray(found.max(axis=1, initial=0))
-    mean = found.sum(axis=1) / sizes
-    deviation = np.sqrt((((found - mean[:, None]) * (ads >= 0)) ** 2).sum(axis=1) / sizes)
+        return np.asarray(values.max(axis=1, initial=0))
+    sizes = np.maximum(clicks.counts, 1)
+    mean = values.sum(axis=1) / sizes
+    deviation = np.sqrt((((values - mean[:, None]) * (ads >= 0)) ** 2).sum(axis=1) / sizes)
     return np.asarray(mean + _DEVIATIONS[rule] * deviation)
 
 
 def predicts_click(scores: Array, limits: Array) -> Array:
-    """Strictly above. The margin keeps rounding from breaking a tie, which votes often have."""
-    return np.asarray(scores > limits[:, None] + 1e-6)
+    """Return which of each member's `scores` are strictly above their threshold in `limits`."""
+    # Votes often tie with the threshold, and the margin keeps rounding from breaking the tie.
+    return scores > limits[:, None] + 1e-6

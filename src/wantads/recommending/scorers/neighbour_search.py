@@ -1,4 +1,4 @@
-"""The one neighbour search. Its variants only reweight, and ties go to the lower row."""
+"""The one neighbour search, by distance or by cosine. Ties go to the lower row."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,48 +15,47 @@ from wantads.recommending.scorers.score_kinds import best_columns, best_of
 from wantads.recommending.sparse_matrix import SparseMatrix
 
 _LARGEST_BLOCK = 2048
-_SPARE = 40  # candidates beyond k, in a bounded search
+_MARGIN = 40  # candidates beyond k, in a bounded search
 Result = TypeVar("Result")
 
 
-def search(
+def _search(
     queries: SparseMatrix,
-    selves: Rows,
+    own_rows: Rows,
     vectors: SparseMatrix,
     offsets: Offsets,
     allowed: Mask,
     k: int,
-    each: Callable[[Rows, Floats], Result],
-    shortlist: tuple[SparseMatrix, Offsets] | None = None,
+    convert: Callable[[Rows, Floats], Result],
+    shortlist: tuple[SparseMatrix, Offsets] | None,
 ) -> list[Result]:
-    """For each query, the `k` vectors with the highest dot product plus offset, but not itself.
+    """Find each query's `k` other vectors with the highest dot product plus offset.
 
-    `each` is given every block's rows and scores, on the thread that found them. A `shortlist`
-    is other vectors, by column, and offsets: only the best by those are scored in full.
+    `convert` is given every block's rows and scores, on the thread that found them. A `shortlist`
+    is other vectors, by column, and their offsets: only the best by those are scored in full.
     """
-    by_column, rough = shortlist or (vectors.transposed, offsets)
-    own = SparseMatrix.of_lists(selves[:, None], np.ones((len(selves), 1)), len(vectors))
+    by_column, rough_offsets = shortlist or (vectors.transposed, offsets)
+    selves = SparseMatrix.ones_at(own_rows[:, None], len(vectors))
     whole = vectors.weighted if shortlist else None
 
     def block(part: slice) -> Result:
-        left, excluded = (
-            m.weighted._replace(starts=m.starts[part.start : part.stop + 1]) for m in (queries, own)
-        )
+        starts = slice(part.start, part.stop + 1)
+        left = queries.weighted._replace(starts=queries.starts[starts])
+        excluded = selves.weighted._replace(starts=selves.starts[starts])
         if whole is None:
-            return each(*best_columns(left, by_column, offsets, allowed, excluded, k))
-        rows = np.sort(best_columns(left, by_column, rough, allowed, excluded, k + _SPARE)[0])
-        exact = (
-            dots_with(left, whole, rows, scratch_space.zeros(len(by_column))) + offsets.values[rows]
-        )
-        return each(*best_of(rows, exact, k))
+            return convert(*best_columns(left, by_column, offsets, allowed, excluded, k))
+        rows, _ = best_columns(left, by_column, rough_offsets, allowed, excluded, k + _MARGIN)
+        rows.sort()
+        dots = dots_with(left, whole, rows, scratch_space.zeros(len(by_column)))
+        return convert(*best_of(rows, dots + offsets.values[rows], k))
 
     size = min(len(queries) // (4 * thread_count()) + 32, _LARGEST_BLOCK)
-    found = map_blocks(block, len(queries), size, "Finding neighbours", remote=True)
-    return found or [block(slice(0, 0))]
+    blocks = map_blocks(block, len(queries), size, "Finding neighbours", remote=True)
+    return blocks or [block(slice(0, 0))]
 
 
-def _sampled(vectors: SparseMatrix) -> SparseMatrix:
-    """A vector has one priority in all columns, so that two who share many still meet in many."""
+def _sample_by_column(vectors: SparseMatrix) -> SparseMatrix:
+    """Give a vector one priority in all columns, so that two that share many still meet in many."""
     priorities = np.random.default_rng(0).random(len(vectors), np.float32)
     by_column = SparseMatrix.of(vectors.scipy.T)
     return by_column.strongest(search_bounds.MEMBERS_AN_AD, priorities[by_column.columns])
@@ -64,51 +63,52 @@ def _sampled(vectors: SparseMatrix) -> SparseMatrix:
 
 def euclidean_neighbours(
     queries: SparseMatrix,
-    selves: Rows,
+    own_rows: Rows,
     vectors: SparseMatrix,
     voters: Mask,
     k: int,
     aligned: bool = False,
 ) -> Rows:
-    """|u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2.
+    """Return the rows of the `k` nearest `vectors` to each of the `queries`, padded with -1.
 
-    If `aligned`, the nearest are chosen among those with the highest cosines.
+    |u - v|² = |u|² - 2 (u·v - |v|²/2), so the nearest v has the highest u·v - |v|²/2.
+
+    Args:
+        own_rows: Each query's own row in `vectors`, which is never its neighbour, or -1.
+        voters: The vectors that may be neighbours.
+        aligned: Whether to choose the nearest only among those with the highest cosines.
     """
-    offsets = Offsets.of(-vectors.row_sums(power=2) / 2)
+    offsets = Offsets.of(-vectors.squared_lengths() / 2)
     large = search_bounds.is_large(len(vectors))
     shortlist = None
     if aligned:
         unit = vectors.unit_rows()
-        shortlist = (_sampled(unit) if large else unit.transposed, Offsets.none(len(unit)))
+        shortlist = _sample_by_column(unit) if large else unit.transposed, Offsets.none(len(unit))
     elif large:
-        shortlist = (_sampled(vectors), offsets)
-    rows = np.concatenate(
-        search(queries, selves, vectors, offsets, voters, k, lambda found, _: found, shortlist)
-    )
-    rows[queries.counts == 0] = -1  # with nothing to go by, everyone's neighbours are the idlest
-    return rows
+        shortlist = _sample_by_column(vectors), offsets
+    parts = _search(queries, own_rows, vectors, offsets, voters, k, lambda rows, _: rows, shortlist)
+    neighbours = np.concatenate(parts)
+    neighbours[queries.counts == 0] = -1  # an empty query is only near to the least active members
+    return neighbours
 
 
 def cosine_neighbours(
     vectors: SparseMatrix, rows: Rows, k: int, shrink: float = 0.0, bounded: bool = False
 ) -> SparseMatrix:
-    """Similarities to the `k` nearest. `shrink` distrusts vectors with few entries."""
-    scale = 1 / np.sqrt(vectors.row_sums(power=2) + shrink + 1e-30)
-    unit = vectors.scaled(rows=scale)
+    """Return the cosines of each of `rows` with its `k` most similar `vectors`.
+
+    `shrink` lowers the cosines of vectors with few entries. If `bounded`, only a sample of each
+    column is searched, which is faster and not exact.
+    """
+    unit = vectors.scale_rows(1 / np.sqrt(vectors.squared_lengths() + shrink + 1e-30))
     as_matrix = partial(SparseMatrix.of_lists, width=len(unit))
-    none, filled = Offsets.none(len(unit)), unit.counts > 0
-    shortlist = (_sampled(unit), none) if bounded else None
-    return SparseMatrix.stacked(
-        search(unit.take(rows), rows, unit, none, filled, k, as_matrix, shortlist)
-    )
-
-
-def listed(neighbours: Rows, members: int) -> SparseMatrix:
-    return SparseMatrix.of_lists(neighbours, np.ones(neighbours.shape, np.float32), members)
+    offsets = Offsets.none(len(unit))
+    shortlist = (_sample_by_column(unit), offsets) if bounded else None
+    parts = _search(unit.take(rows), rows, unit, offsets, unit.counts > 0, k, as_matrix, shortlist)
+    return SparseMatrix.stacked(parts)
 
 
 def equal_votes(neighbours: SparseMatrix) -> SparseMatrix:
-    """Equation 2: times the click matrix, this is the mean click of each member's neighbours."""
-    return neighbours.with_values(
-        np.repeat(1 / np.maximum(neighbours.counts, 1), neighbours.counts)
-    )
+    """Weigh each member's `neighbours` equally. Times the click matrix, this is equation 2."""
+    shares = 1 / np.maximum(neighbours.counts, 1)
+    return neighbours.with_values(np.repeat(shares, neighbours.counts))
