@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
 from wantads.auction.campaigns import HOUSE, Campaign
 from wantads.auction.pacing import fee_due
 from wantads.core.settings import Settings
@@ -13,6 +15,11 @@ from wantads.core.times import DAY, day_at
 LINK_LIFE = DAY
 FLOOD = "flood"
 _CATCH_UP = 20  # views
+
+
+def url_digest(url: str) -> int:
+    """Return the number by which a tracking link names its ad's `url`."""
+    return xxh3_64_intdigest(url.encode()) >> 1  # so that it fits a signed column
 
 
 class LinkPayload(NamedTuple):

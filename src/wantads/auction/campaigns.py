@@ -64,6 +64,23 @@ class Campaign:
 HOUSE = Campaign("")  # of the ads that name no campaign
 
 
+class Terms(NamedTuple):
+    """What a campaign's fee depended on, from a `time` until the campaign's next change."""
+
+    time: int
+    status: str
+    pricing: str | None
+    price: int | None
+    view_goal: int | None
+    start: int
+    end: int | None
+
+    @classmethod
+    def of(cls, campaign: Campaign, time: int) -> Self:
+        """Return the terms that a `campaign` has at `time`."""
+        return cls(time, *(getattr(campaign, name) for name in cls._fields[1:]))
+
+
 class Delivery(NamedTuple):
     """What a campaign has had so far."""
 

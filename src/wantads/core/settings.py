@@ -50,6 +50,9 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
     )
     languages: _Texts = _setting((), "Languages that get ads although the guard can't read them.")
     personalize: bool = _setting(True, "Privacy: whether a member who hasn't chosen has a profile.")
+    member_attributes: _Texts = _setting(
+        (), "Privacy: members' columns that may choose ads, besides ordinary ones such as age."
+    )
     want_half_life_days: _Days = _setting(30, "How quickly a post's wants fade from a profile.")
     like_half_life_days: _Days = _setting(180, "How quickly a post's likes fade from a profile.")
     name: str = _setting("This site", "Shown as the advertiser of house ads.")
@@ -58,8 +61,11 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
         'Where browsers reach the server, such as "https://ads.example.org".',
         pattern="^(https?://[!-~]+)?$",
     )
+    trust_local_proxy: bool = _setting(
+        True, "Whether X-Forwarded-For counts when it comes from this machine (loopback)."
+    )
     trusted_proxies: _Texts = _setting(
-        (), 'Addresses or networks whose X-Forwarded-For counts, such as "127.0.0.1".'
+        (), 'Other addresses or networks whose X-Forwarded-For counts, such as "10.0.0.0/8".'
     )
     other_pages: _Texts = _setting((), 'Pages besides posts that get ads, such as "/" or "/tag/*".')
     fill_with_house_ads: bool = _setting(True, "Whether house ads fill a slot that no ad suits.")

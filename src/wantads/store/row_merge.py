@@ -13,6 +13,7 @@ from wantads.core.parallel import progress
 from wantads.core.times import UNDATED
 from wantads.store.bulk_statements import delete_rows, insert_cells
 from wantads.store.change_stamps import next_stamp, record_change
+from wantads.store.histories import record_former_urls, record_terms
 from wantads.store.pseudonyms import ErasedMembers
 from wantads.store.site_schema import EVENTS, MEMBER_COLUMNS, TABLES
 from wantads.store.table_queries import count_rows
@@ -51,6 +52,8 @@ def merge(
         merged = merged._replace(retired=_retire_others(connection, table, keep_only, stamp))
     if any(merged):
         record_change(connection, name, stamp)
+        if name == "campaigns":
+            record_terms(connection, stamp)
     return merged
 
 
@@ -83,6 +86,9 @@ def _merge_by_id(
                     new.append(after | {"changed": stamp})
                 elif after != before:
                     changed.append(after | {"changed": stamp, "key": row["id"]})
+            if table.name == "ads":
+                urls = ((stored[ad["id"]]["url"], ad["url"]) for ad in changed)
+                record_former_urls(connection, (old for old, url in urls if old and old != url))
             if new:
                 connection.execute(table.insert(), new)
             if changed:

@@ -6,6 +6,7 @@ from wantads.core.errors import NotFoundError
 from wantads.store.bulk_statements import delete_rows, replace_row
 from wantads.store.change_stamps import record_change
 from wantads.store.database import Database
+from wantads.store.histories import record_terms
 from wantads.store.ledger_pruning import delete_in_batches
 from wantads.store.ledger_schema import page_visits
 from wantads.store.site_schema import TABLES, images, overrides, visits
@@ -18,6 +19,8 @@ def update_row(connection: sa.Connection, name: str, key: str, **values: object)
     update = TABLES[name].update().filter_by(id=key).values(changed=stamp, **values)
     if not connection.execute(update).rowcount:
         raise no_such_row(name, key)
+    if name == "campaigns":
+        record_terms(connection, stamp)
 
 
 def set_override(connection: sa.Connection, post: str, sensitive: bool | None) -> None:

@@ -95,6 +95,20 @@ campaigns = Table(
     *required_columns(BigInteger, "added", "changed"),
     *optional_columns(Text, "authors", "tags"),
 )
+# What a flat fee depends on, each time that a campaign was changed.
+campaign_history = Table(
+    "campaign_history",
+    metadata,
+    *key_columns(Text, "campaign"),
+    *key_columns(BigInteger, "time"),
+    *required_columns(Text, "status"),
+    *optional_columns(Text, "pricing"),
+    *optional_columns(BigInteger, "price", "view_goal", "start", "end"),
+)
+# Where ads used to lead, by the digest that a tracking link carries.
+former_urls = Table(
+    "former_urls", metadata, *key_columns(BigInteger, "digest"), *required_columns(Text, "url")
+)
 clicks = Table(
     "clicks",
     metadata,
