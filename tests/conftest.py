@@ -11,6 +11,7 @@ from hypothesis import settings
 import wantads
 from tests.postgresql import Cluster, programs
 from tests.servers import BROWSER
+from wantads.core.times import HOUR, day_named
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 # For a longer search: pytest tests/test_robustness.py --hypothesis-profile long
@@ -34,6 +35,25 @@ def matcher(_own_cache):
 @pytest.fixture
 def site(tmp_path):
     return wantads.Site(tmp_path / "site")
+
+
+class Clock:
+    """Stands in for the `time` module. It begins at midnight on Monday 2 March 2026, in UTC."""
+
+    time = day_named("2026-03-02", "UTC").start
+
+    def time_ns(self):
+        return self.time * 1000
+
+    def set(self, day, hour=0):
+        self.time = day_named(day, "UTC").start + int(hour * HOUR)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The time that this process sees, which stands still until the test moves it."""
+    monkeypatch.setattr("wantads.core.times.time", stopped := Clock())
+    return stopped
 
 
 def need(present, what):

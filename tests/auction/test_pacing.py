@@ -6,7 +6,10 @@ from tests.auction.samples import CPC, MONDAY, NOON
 from wantads.auction import pacing
 from wantads.auction.campaigns import Campaign, Delivery
 from wantads.auction.refusals import CampaignRefusal
+from wantads.auction.traffic_pattern import TrafficPattern
 from wantads.core.times import DAY
+
+EVEN = TrafficPattern(hours=[1] * 24, unseen_weekend=frozenset())
 
 
 @pytest.mark.parametrize(
@@ -33,14 +36,16 @@ from wantads.core.times import DAY
     ],
 )
 def test_a_refusal_has_its_reason(terms, delivery, refusal):
-    found = pacing.refusal(replace(CPC, **terms), delivery, NOON, MONDAY)
+    found = pacing.refusal(replace(CPC, **terms), delivery, NOON, MONDAY, EVEN)
     assert found is (refusal and CampaignRefusal[refusal.upper()])
 
 
 def test_a_campaign_that_will_fall_short_is_flagged():
     goal = Campaign("c", pricing="flat", view_goal=1000, start=NOON - 2 * DAY, end=NOON + 2 * DAY)
-    assert pacing.risk(goal, Delivery(views=480), NOON, 1, (0, 0)) is None
-    assert "reach 40% of its view goal" in pacing.risk(goal, Delivery(views=200), NOON, 1, (0, 0))
-    assert "no active ad" in pacing.risk(goal, Delivery(views=480), NOON, 0, (0, 0))
+    assert pacing.risk(goal, Delivery(views=480), NOON, 1, (0, 0), EVEN) is None
+    assert "reach 40% of its view goal" in pacing.risk(
+        goal, Delivery(views=200), NOON, 1, (0, 0), EVEN
+    )
+    assert "no active ad" in pacing.risk(goal, Delivery(views=480), NOON, 0, (0, 0), EVEN)
     share = Campaign("c", pricing="flat", share=0.5)
-    assert "gets 10%" in pacing.risk(share, Delivery(), NOON, 1, (100, 1000))
+    assert "gets 10%" in pacing.risk(share, Delivery(), NOON, 1, (100, 1000), EVEN)

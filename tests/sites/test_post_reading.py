@@ -15,5 +15,5 @@ def test_posts_are_read_newest_first_and_again_only_when_text_or_reader_changes(
     assert site.read_posts() == (8, 0)
     changed = [rows[0] | {"text": "New."}, rows[1] | {"tags": "tea"}]
     assert site.import_("posts", changed, read_for=0).unread_posts == 1
-    monkeypatch.setattr(post_reading, "READER_VERSION", "next")
+    monkeypatch.setattr(post_reading, "FEATURES_VERSION", "next")
     assert site.read_posts() == (40, 0)

@@ -22,6 +22,7 @@ def test_its_ledger_models_and_rules_are_as_they_were(released):
     site, expected = released
     for row, before in zip(site.report(), expected["report"], strict=True):
         assert before.items() <= row.to_dict().items()
+    assert [(row.billed_clicks, row.unbilled_clicks) for row in site.report(())] == [(4, 0)]
     assert [ad.id for ad in site.recommend("fan", top=3)[0].ads] == expected["recommended"]
     assert "piano" in [ad.id for ad in site.decide(viewer="fan", count=3).ads]
     assert "tent" in [ad.id for ad in site.decide({"id": "camp"}, count=3).ads]

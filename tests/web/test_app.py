@@ -9,7 +9,7 @@ from tests.web.conftest import CPC
 
 def test_a_second_server_on_the_port_is_refused(server):
     done = run("serve", "--site", server.site.folder, "--port", server.port)
-    assert (done.returncode, "--port" in done.stderr) == (2, True)
+    assert (done.returncode, "Choose another port" in done.stderr) == (2, True)
 
 
 def test_no_generated_request_gets_a_500(site, tmp_path):

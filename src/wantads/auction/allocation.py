@@ -83,10 +83,16 @@ class Auction:
     def _draw_shares(self) -> list[str]:
         """Return a campaign's id for each slot that its share wins on this page.
 
-        The shares are laid end to end on a line, and a slot is won at each whole number. A random
-        start makes that fair, and a campaign wins two slots at once as seldom as it can.
+        The shares that target the page are laid end to end on a line, and a slot is won at each
+        whole number. A random start makes that fair, and a campaign wins two slots at once as
+        seldom as it can.
         """
-        shares = self._market.shares
+        page = self.scorer.request.page
+        shares = {
+            campaign.id: campaign.share or 0
+            for campaign in self._market.with_shares
+            if campaign.targets(page.author, page.tags)
+        }
         slots_per_share = self._count / max(sum(shares.values()), 1)
         claims = []
         start = self._rng.random()

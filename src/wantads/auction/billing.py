@@ -8,13 +8,15 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from wantads.auction.campaigns import HOUSE, Campaign
-from wantads.auction.pacing import fee_due
 from wantads.core.settings import Settings
-from wantads.core.times import DAY, day_at
+from wantads.core.times import DAY, HOUR, day_at
 
 LINK_LIFE = DAY
 FLOOD = "flood"
-_CATCH_UP = 20  # views
+BILLED = "billed"
+GRACE = HOUR // 2  # for a reader who was on the page when its campaign stopped
+# Many people can share an address, as on a mobile carrier, so it has the allowance of several.
+_VISITORS_IN_A_NETWORK = 10
 
 
 def url_digest(url: str) -> int:
@@ -43,6 +45,9 @@ class LinkPayload(NamedTuple):
     authors_lead: bool  # as `Viewer.page_leads`
     picked: bool
     flag: str  # "preview", or why nothing that follows from this decision is valid
+    destination: int = 0  # the `url_digest` of the ad's url
+    network: int = 0  # a keyed hash, if the decision was told the visitor's address
+    other_visitor: int = 0  # a member's other pseudonym, whose views count toward the same caps
 
 
 class Hit(NamedTuple):
@@ -52,8 +57,14 @@ class Hit(NamedTuple):
     payload: LinkPayload
     kind: str  # view or click
     time: int
-    address: int  # a keyed hash
+    browser: int  # a keyed hash of the address and the user agent
     invalid: str = ""
+    network: int = 0  # a keyed hash, or 0 if the visitor's address is unknown
+
+    @property
+    def visitor(self) -> int:
+        """Whom the decision was for, or else the browser that followed the link."""
+        return self.payload.visitor or self.browser
 
 
 class Event(NamedTuple):
@@ -81,24 +92,35 @@ class Event(NamedTuple):
     picked: bool
     charge: int = 0
     voided: str | None = None
+    billing: str = ""  # `BILLED`, or why it is not; empty if this kind of event has no price
 
 
 _CARRIED = [name for name in LinkPayload._fields if name in Event._fields and name != "visitor"]
+
+
+SumKey = tuple[str, str, str | None, int | None]
 
 
 @dataclass
 class LedgerBatch:
     """The part of the ledger that some hits touch, read while no one else can write.
 
-    `sums` is keyed by a measure, a campaign, a day and a visitor. None stands for all of them.
+    Attributes:
+        known: The link, kind and reason for being invalid of the events that exist.
+        sums: By a measure, a campaign, a day and a visitor or network. None stands for all.
+        stopped_since: For each campaign that is paused or retired, when that began.
+        entered: The new events.
+        network_charges: Each billed event among them that has a network, with that network.
     """
 
     campaigns: Mapping[str, Campaign]
     settings: Settings
     last_number: int
-    known: set[tuple[bytes, str, str]]  # link, kind, and why it was invalid
-    sums: Counter[tuple[str, str, str | None, int | None]]
+    known: set[tuple[bytes, str, str]]
+    sums: Counter[SumKey]
+    stopped_since: Mapping[str, int] = field(default_factory=dict)
     entered: list[Event] = field(default_factory=list)
+    network_charges: list[tuple[int, Event]] = field(default_factory=list)
 
     def enter(self, hit: Hit) -> str:
         """Add a hit's event to `entered`. Return "counted", "repeated" or why it is invalid."""
@@ -110,13 +132,7 @@ class LedgerBatch:
             return "repeated"
         event = self._event(hit, invalid)
         if not invalid:
-            event = event._replace(charge=self._charge(event, hit.payload))
-            if self._floods(event):
-                event = event._replace(invalid=FLOOD, charge=0)
-            else:
-                if hit.kind == "click":
-                    self.enter(hit._replace(kind="view"))
-                self._count(event)
+            event = self._count(event, hit)
         self.known.add((hit.link, hit.kind, event.invalid))
         self.last_number = max(self.last_number + 1, hit.time)
         self.entered.append(event._replace(number=self.last_number))
@@ -125,42 +141,89 @@ class LedgerBatch:
     def _event(self, hit: Hit, invalid: str) -> Event:
         day = day_at(hit.time, self.settings.time_zone).name
         carried = {name: getattr(hit.payload, name) for name in _CARRIED}
-        visitor = hit.payload.visitor or hit.address
-        return Event(0, hit.link, hit.kind, invalid, hit.time, day, visitor=visitor, **carried)
+        return Event(0, hit.link, hit.kind, invalid, hit.time, day, visitor=hit.visitor, **carried)
 
-    def _charge(self, event: Event, payload: LinkPayload) -> int:
-        """At the price that the decision was made on, and within the budgets."""
+    def _count(self, event: Event, hit: Hit) -> Event:
+        """Return the event with its charge, or as a flood, and add it to the sums."""
         campaign = self.campaigns.get(event.campaign, HOUSE)
-        left = min((budget - spent for spent, budget in self._budgets(event, None)), default=2**62)
-        if (payload.pricing, event.kind) in (("cpc", "click"), ("cpm", "view")):
-            return payload.price if payload.price <= left else 0
-        if (payload.pricing, campaign.pricing, event.kind) != ("flat", "flat", "view"):
-            return 0
-        due = fee_due(campaign, self.sums["views", event.campaign, None, None] + 1, event.time)
-        owed = due - self.sums["spend", event.campaign, None, None]
-        if due < campaign.price and not campaign.view_goal:
-            owed //= _CATCH_UP  # after a quiet spell, one page must not be credited with all of it
-        return max(min(owed, left), 0)
+        price = self._price(event, hit.payload, campaign)
+        if price is not None:
+            reason = self._reason_not_to_bill(event, hit.payload, campaign, price)
+            event = event._replace(billing=reason or BILLED, charge=0 if reason else price)
+        if self._is_over_allowance(event, campaign, event.visitor, people=1):
+            return event._replace(invalid=FLOOD, charge=0, billing="")
+        if hit.kind == "click":
+            self.enter(hit._replace(kind="view"))
+        if event.billing == BILLED and hit.network:
+            if self._is_over_allowance(event, campaign, hit.network, _VISITORS_IN_A_NETWORK):
+                event = event._replace(billing="network", charge=0)
+            else:
+                self.network_charges.append((hit.network, event))
+                self._add_to_sums(event, hit.network)
+        self._add_to_sums(event, None)
+        self._add_to_sums(event, event.visitor)
+        if event.kind == "view" and event.billing not in ("", BILLED):
+            self.sums["unbilled_views", event.campaign, None, None] += 1
+        return event
 
-    def _floods(self, event: Event) -> bool:
-        """Past a day's limit, or about to take more than half of a budget."""
-        limit = getattr(self.settings, f"{event.kind}s_per_visitor")
-        if self.sums[f"{event.kind}s", event.campaign, event.day, event.visitor] >= limit:
+    def _price(self, event: Event, payload: LinkPayload, campaign: Campaign) -> int | None:
+        """Return what the event costs on the terms of its decision, or None if it has no price."""
+        if (payload.pricing, event.kind) in (("cpc", "click"), ("cpm", "view")):
+            return payload.price
+        if (payload.pricing, campaign.pricing, event.kind) != ("flat", "flat", "view"):
+            return None
+        spend = self.sums["spend", event.campaign, None, None]
+        if goal := campaign.view_goal:
+            owed = campaign.price * min(self._views_sold(campaign) + 1, goal) // goal - spend
+        elif campaign.end is None and spend < campaign.price:
+            owed = campaign.price - spend
+        else:
+            return None  # a fee for time is earned without views: see ``time_fees.py``
+        left = [budget - spent for spent, budget in self._budgets(event, campaign, None)]
+        return max(min([owed, *left]), 0)
+
+    def _reason_not_to_bill(
+        self, event: Event, payload: LinkPayload, campaign: Campaign, price: int
+    ) -> str:
+        """Pages stay open, so more links can be out than a campaign's terms allow."""
+        stops = campaign.end, self.stopped_since.get(campaign.id)
+        if any(stop is not None and event.time >= stop + GRACE for stop in stops):
+            return "late"
+        if event.kind == "view":
+            if campaign.view_goal and self._views_sold(campaign) >= campaign.view_goal:
+                return "goal"
+            is_member = payload.other_visitor or payload.viewer
+            if campaign.frequency_cap and is_member:
+                pseudonyms = event.visitor, payload.other_visitor
+                seen = sum(self.sums["views", campaign.id, event.day, name] for name in pseudonyms)
+                if seen >= campaign.frequency_cap:
+                    return "cap"
+        budgets = self._budgets(event, campaign, None)
+        return "budget" if price and any(spent + price > most for spent, most in budgets) else ""
+
+    def _views_sold(self, campaign: Campaign) -> int:
+        views = self.sums["views", campaign.id, None, None]
+        return views - self.sums["unbilled_views", campaign.id, None, None]
+
+    def _is_over_allowance(self, event: Event, campaign: Campaign, who: int, people: int) -> bool:
+        """Past the day's limit for so many `people`, or about to take over half of a budget."""
+        limit = people * getattr(self.settings, f"{event.kind}s_per_visitor")
+        if self.sums[f"{event.kind}s", event.campaign, event.day, who] >= limit:
             return True
-        if not event.charge or self.campaigns.get(event.campaign, HOUSE).pricing == "flat":
+        if not event.charge or campaign.pricing == "flat":
             return False
-        own = self._budgets(event, event.visitor)
+        own = self._budgets(event, campaign, who)
         return any(spent and spent + event.charge > budget / 2 for spent, budget in own)
 
-    def _count(self, event: Event) -> None:
+    def _add_to_sums(self, event: Event, who: int | None) -> None:
         for day in (None, event.day):
-            for visitor in (None, event.visitor):
-                self.sums[f"{event.kind}s", event.campaign, day, visitor] += 1
-                self.sums["spend", event.campaign, day, visitor] += event.charge
+            self.sums[f"{event.kind}s", event.campaign, day, who] += 1
+            self.sums["spend", event.campaign, day, who] += event.charge
 
-    def _budgets(self, event: Event, visitor: int | None) -> Iterator[tuple[int, int]]:
-        """What has been spent of each budget that applies, and that budget."""
-        campaign = self.campaigns.get(event.campaign, HOUSE)
+    def _budgets(
+        self, event: Event, campaign: Campaign, who: int | None
+    ) -> Iterator[tuple[int, int]]:
+        """Yield what `who`, or everyone, has spent of each of the campaign's budgets, with it."""
         for day, budget in ((None, campaign.budget), (event.day, campaign.daily_budget)):
             if budget is not None:
-                yield self.sums["spend", event.campaign, day, visitor], budget
+                yield self.sums["spend", event.campaign, day, who], budget

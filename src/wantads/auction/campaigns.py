@@ -87,6 +87,12 @@ class Delivery(NamedTuple):
     views: int = 0
     spend: int = 0
     spend_today: int = 0
+    unbilled_views: int = 0
+
+    @property
+    def views_toward_goal(self) -> int:
+        """The views that were sold. One past a frequency cap, for instance, was not."""
+        return self.views - self.unbilled_views
 
 
 def split_list(text: str | None) -> frozenset[str]:

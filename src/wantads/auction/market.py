@@ -9,6 +9,7 @@ from wantads.auction import pacing
 from wantads.auction.campaigns import HOUSE, Campaign, Delivery
 from wantads.auction.publisher_rules import PublisherRules
 from wantads.auction.refusals import CampaignRefusal
+from wantads.auction.traffic_pattern import TrafficPattern
 from wantads.core.times import Day, day_at
 
 
@@ -32,6 +33,7 @@ class Market:
     deliveries: Mapping[str, Delivery] = field(default_factory=dict)
     now: int = 0
     day: Day = field(default_factory=lambda: day_at(0, "UTC"))
+    traffic: TrafficPattern = field(default_factory=TrafficPattern)
     exploration: float = 0.0  # this and the next are the site's settings of these names
     fill_with_house_ads: bool = False
     campaigns_with_ads: Sequence[str] = ()
@@ -49,15 +51,17 @@ class Market:
         return self.deliveries.get(campaign_id, Delivery())
 
     @cached_property
-    def shares(self) -> dict[str, float]:
-        """The running campaigns that were sold a share of the slots, with that share."""
-        return {campaign.id: campaign.share for campaign in self._running if campaign.share}
+    def with_shares(self) -> list[Campaign]:
+        """The running campaigns that were sold a share of the slots."""
+        return [campaign for campaign in self._running if campaign.share]
 
     @cached_property
     def behind_goal(self) -> list[str]:
         """The running campaigns that are behind their view goal, the furthest behind first."""
         lags = {
-            campaign.id: pacing.goal_lag(campaign, self.delivery(campaign.id), self.now)
+            campaign.id: pacing.goal_lag(
+                campaign, self.delivery(campaign.id), self.now, self.traffic
+            )
             for campaign in self._running
             if campaign.view_goal and not campaign.share
         }
@@ -82,7 +86,8 @@ class Market:
         campaign = self.campaigns.get(campaign_id) if campaign_id else HOUSE
         if campaign is None:
             return Offer(Campaign(campaign_id), CampaignRefusal.UNKNOWN_CAMPAIGN)
-        refusal = pacing.refusal(campaign, self.delivery(campaign_id), self.now, self.day)
+        delivery = self.delivery(campaign_id)
+        refusal = pacing.refusal(campaign, delivery, self.now, self.day, self.traffic)
         return Offer(
             campaign,
             refusal,

@@ -2,20 +2,24 @@
 
 from wantads.auction.campaigns import Campaign, Delivery
 from wantads.auction.refusals import CampaignRefusal
+from wantads.auction.traffic_pattern import TrafficPattern
 from wantads.core.times import DAY, Day
 
 # The pace aims to finish a little early, since traffic may be thin in the last hours.
 _FINISH = 0.97
 _ON_COURSE = 0.9
 _VIEWS_TO_TELL = 200
+_SHARE_TO_TELL = 0.1  # of a flight's traffic, if that comes within its first day
 
 
-def due_share(start: int, end: int, now: int) -> float:
-    """Return the part of an even delivery from `start` to `end` that is due by `now`."""
-    return min(max((now - start) / max(_FINISH * (end - start), 1), 0.0), 1.0)
+def due_share(start: int, end: int, now: int, traffic: TrafficPattern) -> float:
+    """Return the part of a delivery from `start` to `end` that is due by `now`."""
+    return min(traffic.share_passed(start, end, now) / _FINISH, 1.0)
 
 
-def refusal(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> CampaignRefusal | None:
+def refusal(
+    campaign: Campaign, delivery: Delivery, now: int, day: Day, traffic: TrafficPattern
+) -> CampaignRefusal | None:
     """Return why a campaign may not run `now`, or None if it may.
 
     This is advisory, since other workers spend too. The ledger has the last word on a budget.
@@ -30,15 +34,15 @@ def refusal(campaign: Campaign, delivery: Delivery, now: int, day: Day) -> Campa
         return CampaignRefusal.NOT_STARTED
     if campaign.end is not None and now >= campaign.end:
         return CampaignRefusal.ENDED
-    if campaign.view_goal and delivery.views >= campaign.view_goal:
+    if campaign.view_goal and delivery.views_toward_goal >= campaign.view_goal:
         return CampaignRefusal.GOAL_REACHED
-    if campaign.view_goal and goal_lag(campaign, delivery, now) < 0:
+    if campaign.view_goal and goal_lag(campaign, delivery, now, traffic) < 0:
         return CampaignRefusal.AHEAD_OF_GOAL
-    return _budget_refusal(campaign, delivery, now, day) if campaign.unit_price else None
+    return _budget_refusal(campaign, delivery, now, day, traffic) if campaign.unit_price else None
 
 
 def _budget_refusal(
-    campaign: Campaign, delivery: Delivery, now: int, day: Day
+    campaign: Campaign, delivery: Delivery, now: int, day: Day, traffic: TrafficPattern
 ) -> CampaignRefusal | None:
     budget, daily, end = campaign.budget, campaign.daily_budget, campaign.end
     if budget and not delivery.spend and budget < campaign.unit_price:
@@ -47,40 +51,36 @@ def _budget_refusal(
         return CampaignRefusal.BUDGET_SPENT
     if daily is not None and delivery.spend_today + campaign.unit_price > daily:
         return CampaignRefusal.DAILY_BUDGET_SPENT
-    if budget and end is not None and delivery.spend > budget * due_share(campaign.start, end, now):
+    if budget and end and delivery.spend > budget * due_share(campaign.start, end, now, traffic):
         return CampaignRefusal.AHEAD_OF_BUDGET
-    due_today = due_share(max(day.start, campaign.start), min(day.end, end or day.end), now)
-    if daily and delivery.spend_today > daily * due_today:
+    today = max(day.start, campaign.start), min(day.end, end or day.end)
+    if daily and delivery.spend_today > daily * due_share(*today, now, traffic):
         return CampaignRefusal.AHEAD_OF_DAILY_BUDGET
     return None
 
 
-def goal_lag(campaign: Campaign, delivery: Delivery, now: int) -> float:
+def goal_lag(campaign: Campaign, delivery: Delivery, now: int, traffic: TrafficPattern) -> float:
     """Return the part of its view goal by which a campaign is behind. With no end, all is due."""
-    due = 1.0 if campaign.end is None else due_share(campaign.start, campaign.end, now)
-    return due - delivery.views / (campaign.view_goal or 1)
-
-
-def fee_due(campaign: Campaign, views: int, now: int) -> int:
-    """Return how much of a flat fee is earned: by `views` if there is a goal, or else by time."""
-    if campaign.view_goal:
-        return campaign.price * min(views, campaign.view_goal) // campaign.view_goal
-    if campaign.end is not None:
-        return int(campaign.price * due_share(campaign.start, campaign.end, now))
-    return campaign.price
+    due = 1.0 if campaign.end is None else due_share(campaign.start, campaign.end, now, traffic)
+    return due - delivery.views_toward_goal / (campaign.view_goal or 1)
 
 
 def risk(
-    campaign: Campaign, delivery: Delivery, now: int, ads: int, recent_views: tuple[int, int]
+    campaign: Campaign,
+    delivery: Delivery,
+    now: int,
+    ads: int,
+    recent_views: tuple[int, int],
+    traffic: TrafficPattern,
 ) -> str | None:
     """Return why a campaign with so many `ads` will fall short, or None if it is on course.
 
-    `recent_views` are its own and the whole site's.
+    `recent_views` are its own, and all those on the pages that it targets.
     """
     goal, end = campaign.view_goal, campaign.end
     if campaign.status != "active" or (end is not None and now >= end):
         return None
-    if goal and delivery.views >= goal:
+    if goal and delivery.views_toward_goal >= goal:
         return None
     if not campaign.pricing:
         return "It has a price, but no pricing (cpc, cpm or flat)."
@@ -96,20 +96,22 @@ def risk(
     wanted = _ON_COURSE * (campaign.share or 0) * everyones
     if wanted >= _VIEWS_TO_TELL and own < wanted:
         return f"It gets {own / everyones:.0%} of the views, and was sold {campaign.share:.0%}."
-    return None if end is None else _shortfall(campaign, delivery, now, end)
+    return None if end is None else _shortfall(campaign, delivery, now, end, traffic)
 
 
-def _shortfall(campaign: Campaign, delivery: Delivery, now: int, end: int) -> str | None:
-    flight, elapsed = end - campaign.start, now - campaign.start
-    if elapsed < max(min(DAY, flight / 10), 1):
+def _shortfall(
+    campaign: Campaign, delivery: Delivery, now: int, end: int, traffic: TrafficPattern
+) -> str | None:
+    passed = traffic.share_passed(campaign.start, end, now)
+    if not passed or (passed < _SHARE_TO_TELL and now - campaign.start < DAY):
         return None
     if campaign.view_goal:
-        done, what = delivery.views / campaign.view_goal, "view goal"
+        done, what = delivery.views_toward_goal / campaign.view_goal, "view goal"
     elif campaign.budget and campaign.unit_price:
         done, what = delivery.spend / campaign.budget, "budget"
     else:
         return None
-    projected = done * flight / elapsed
+    projected = done / passed
     if projected < _ON_COURSE:
         return f"At its rate so far it will reach {projected:.0%} of its {what}."
     return None

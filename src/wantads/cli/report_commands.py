@@ -25,7 +25,7 @@ def report(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show decisions, views, clicks, invalid events, click rate and spend.
+    """Show decisions, views, clicks, invalid events, click rate, spend, and what was billed.
 
     Example: wantads report --by campaign,day --from 2026-03-01 --site mysite
     """
@@ -57,7 +57,11 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     if not rows:
         print_line("Nothing was served on these days.")
         return
-    names = [name for name in rows[0] if name != "at_risk"]
+    hidden = {"at_risk"}
+    for pair in (("billed_views", "unbilled_views"), ("billed_clicks", "unbilled_clicks")):
+        if not any(row[name] for row in rows for name in pair):
+            hidden.update(pair)  # nothing was sold by that measure
+    names = [name for name in rows[0] if name not in hidden]
     header = [name.replace("_", " ") for name in names]
     print_table([header, *([_format_cell(row[name]) for name in names] for row in rows)])
     for row in rows:

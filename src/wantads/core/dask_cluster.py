@@ -78,7 +78,7 @@ def on_cluster(
                 for n, parts in enumerate(tasks)
             ]
             while futures:
-                results = futures[0].result()
+                results = pickle.loads(futures[0].result())
                 del futures[0], tasks[0]
                 yield from results
             return
@@ -107,12 +107,13 @@ class _Parcel:
         return pickle.loads(self.pickled, buffers=buffers)
 
 
-def _run_blocks(parcel: _Parcel, blocks: Sequence[slice]) -> list[Any]:
+def _run_blocks(parcel: _Parcel, blocks: Sequence[slice]) -> bytes:
+    """The results are pickled here, because Dask's own format makes named tuples plain ones."""
     from threadpoolctl import threadpool_limits
 
     work = parcel.work  # unpickled first, as that may load the library whose threads are limited
     threadpool_limits(1, "blas")  # never restored, because other tasks share the process
-    return [work(block) for block in blocks]
+    return pickle.dumps([work(block) for block in blocks])
 
 
 def _await_worker(client: Any) -> None:

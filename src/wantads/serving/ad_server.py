@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 from wantads.auction.ad_request import AdRequest, Viewer
 from wantads.auction.ad_scoring import AdScorer
 from wantads.auction.allocation import Auction, Slot
-from wantads.auction.billing import LINK_LIFE, Hit, LinkPayload
+from wantads.auction.billing import LINK_LIFE, Hit, LinkPayload, url_digest
 from wantads.auction.explanations import (
     Explanation,
     explain_to_publisher,
@@ -17,6 +17,7 @@ from wantads.auction.explanations import (
 )
 from wantads.auction.page_context import PageContext
 from wantads.auction.refusals import AdRefusal, Refusal
+from wantads.auction.traffic_pattern import hour_of
 from wantads.core.errors import NotFoundError
 from wantads.core.times import now
 from wantads.matching.methods import DEFAULT, METHODS, RANDOM
@@ -33,8 +34,9 @@ from wantads.serving.viewer_identity import (
     ledger_identity,
     views_today,
 )
-from wantads.serving.visitors import Address, household
+from wantads.serving.visitors import Address, browser_pseudonym, network_pseudonym
 from wantads.sites.site_storage import SiteStorage
+from wantads.store.histories import former_url
 from wantads.store.serving_queries import find_ad
 from wantads.store.site_values import site_value
 from wantads.text.urls import canonical_url, without_secrets
@@ -119,7 +121,7 @@ class AdServer:
         flag = "crawler" if identity.is_crawler else ""
         if request.is_preview:
             flag = PREVIEW
-        viewer, visitor = ledger_identity(identity, page, snapshot)
+        viewer, visitor, other_visitor = ledger_identity(identity, page, snapshot)
         model = snapshot.predictor.model
         ads = []
         for position, slot in enumerate(auction.slots):
@@ -143,6 +145,9 @@ class AdServer:
                 authors_lead=ad_request.viewer.page_leads,
                 picked=row in scorer.picks,
                 flag=flag,
+                destination=url_digest(slot.creative.ad.url),
+                network=identity.network,
+                other_visitor=other_visitor,
             )
             explanation = explain_to_publisher(scorer, slot, position) if request.explain else None
             token, why = self._links.seal(payload), explain_to_viewer(scorer, slot)
@@ -158,7 +163,9 @@ class AdServer:
             return Decision(ads, request.is_preview, method, note, why_not, refusal.as_data())
         return Decision(ads, request.is_preview, method, note, "It was shown.")
 
-    def hit(self, token: str, kind: str, origin: Address | None, invalid: str) -> Hit:
+    def hit(
+        self, token: str, kind: str, origin: Address | None, invalid: str, user_agent: str = ""
+    ) -> Hit:
         """Return the hit for a "view" or a "click" on a link, for the event writer to record.
 
         `invalid` says why the request is not a person's, or is empty.
@@ -167,19 +174,30 @@ class AdServer:
             NotFoundError: The link's `token` is damaged or is not from this site.
         """
         name, payload = self._links.open(token)
-        address = self.snapshots.snapshot.erased.pseudonyms("address", household(origin))
-        return Hit(name, payload, kind, self._clock(), address, invalid)
+        pseudonyms = self.snapshots.snapshot.erased.pseudonyms
+        browser = browser_pseudonym(pseudonyms, origin, user_agent)
+        network = network_pseudonym(pseudonyms, origin) or payload.network
+        return Hit(name, payload, kind, self._clock(), browser, invalid, network)
 
-    def known_url(self, ad: str) -> str | None:
-        """Return where an `ad` leads, if it is in memory."""
+    def known_url(self, link: LinkPayload) -> str | None:
+        """Return where the ad of a `link` led when it was shown, if that is in memory."""
         catalog = self.snapshots.snapshot.catalog
-        row = catalog.ids.row(ad)
-        return catalog.creative(row).ad.url if row >= 0 and catalog.servable[row] else None
+        row = catalog.ids.row(link.ad)
+        if row < 0 or not catalog.servable[row]:
+            return None
+        url = catalog.creative(row).ad.url
+        return url if link.destination in (0, url_digest(url)) else None
 
-    def stored_url(self, ad: str) -> str:
-        """Return where an `ad` leads even if it is paused or retired, or raise `NotFoundError`."""
+    def stored_url(self, link: LinkPayload) -> str:
+        """Return where the ad of a `link` led, even if it has changed or stopped since.
+
+        Raises:
+            NotFoundError: The site no longer has that url.
+        """
         with self._storage.database.reading() as connection:
-            stored = find_ad(connection, ad)
+            if url := former_url(connection, link.destination):
+                return url
+            stored = find_ad(connection, link.ad)
         if not stored or not stored.url:
             raise NotFoundError("This ad no longer leads anywhere.")
         return stored.url
@@ -261,6 +279,7 @@ def _decision_record(
         unknown_url = without_secrets(canonical_url(request.page.url))
     return DecisionRecord(
         day=snapshot.day.name,
+        hour=hour_of(snapshot.market.now, snapshot.day),
         post=page.post,
         author=page.author,
         slots=request.count,

@@ -14,7 +14,9 @@ from wantads.sites.site_storage import SiteStorage
 from wantads.store import ledger_entries
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import Connection
+from wantads.store.histories import stopped_since
 from wantads.store.ledger_entries import DecisionCounts
+from wantads.store.ledger_sums import SLOTS_IN_HOUR
 from wantads.store.pseudonyms import ErasedMembers
 from wantads.store.rule_queries import load_campaigns
 
@@ -28,6 +30,7 @@ class DecisionRecord(NamedTuple):
     """What one decision adds to the counters."""
 
     day: str
+    hour: int
     post: str
     author: str
     slots: int
@@ -86,10 +89,11 @@ class EventWriter:
             # These are read while the ledger is locked, so that neither can be out of date.
             with self._storage.database.reading() as connection:
                 campaigns = load_campaigns(connection, {hit.payload.campaign for hit in hits})
+                stopped = stopped_since(connection, campaigns.values())
                 erased = self._erased_members(connection)
             if erased.members:
                 hits = [_anonymize_hit(hit, erased) for hit in hits]
-            return ledger_entries.enter_hits(ledger, hits, campaigns, self._settings())
+            return ledger_entries.enter_hits(ledger, hits, campaigns, stopped, self._settings())
 
     def flush(self) -> None:
         """Write the counters of the decisions so far. If that fails, they wait for the next try."""
@@ -108,9 +112,10 @@ class EventWriter:
         batch = [self._decisions.popleft() for _ in range(len(self._decisions))]
         if len(counts.decisions) + len(counts.page_visits) > _MOST_COUNTERS:
             return
-        for day, post, author, slots, ads, visitor, unknown_url in batch:
+        for day, hour, post, author, slots, ads, visitor, unknown_url in batch:
             counts.tallies[day, "requests"] += 1
             counts.tallies[day, "slots"] += slots
+            counts.tallies[day, f"{SLOTS_IN_HOUR}{hour}"] += slots
             counts.tallies[day, "filled"] += len(ads)
             for campaign, ad in ads:
                 counts.decisions[day, campaign, ad, post, author] += 1
@@ -131,7 +136,7 @@ def _anonymize_hit(hit: Hit, erased: ErasedMembers) -> Hit:
     """A link may have been made before its viewer or its page's author was erased."""
     payload = hit.payload
     if payload.visitor in erased.members:
-        payload = payload._replace(viewer="", visitor=0)
+        payload = payload._replace(viewer="", visitor=0, other_visitor=0)
     if erased.is_erased(payload.author):
         payload = payload._replace(author="", post="")
     return hit._replace(payload=payload)

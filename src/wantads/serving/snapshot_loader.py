@@ -11,6 +11,7 @@ from pathlib import Path
 from wantads.auction.campaigns import Campaign, Delivery
 from wantads.auction.click_predictor import ClickPredictor
 from wantads.auction.market import Market
+from wantads.auction.traffic_pattern import TrafficPattern, hour_of
 from wantads.core.errors import ModelError
 from wantads.core.settings import Settings
 from wantads.core.times import Day, day_at
@@ -25,6 +26,7 @@ from wantads.sites.site_training import load_serving_model
 from wantads.store import api_keys, ledger_entries, model_folders, rule_queries, serving_queries
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import Connection
+from wantads.store.ledger_sums import load_traffic_pattern
 from wantads.store.page_records import posts_changed_since
 from wantads.store.pseudonyms import ErasedMembers
 from wantads.store.serving_queries import RunningExperiment
@@ -79,6 +81,8 @@ class SnapshotLoader:
         self._stamp = 0
         self._deliveries: Mapping[str, Delivery] = {}
         self._frequency: FrequencyCounts | None = None
+        self._traffic = TrafficPattern()
+        self._traffic_as_of: tuple[Day, int] | None = None
         self._newest = self._load_indexes(None)
         self._current: _Indexes | None = None  # the newest that the quick changes are applied to
         self._consent = Consent(self._newest.settings)
@@ -172,13 +176,18 @@ class SnapshotLoader:
             self._experiment = serving_queries.running_experiment(connection)
 
     def _follow_ledger(self, settings: Settings) -> None:
-        day = day_at(self._clock(), settings.time_zone)
+        moment = self._clock()
+        day = day_at(moment, settings.time_zone)
         capped = frozenset(c.id for c in self._campaigns.values() if c.frequency_cap)
         frequency = self._frequency
         if frequency is None or frequency.day != day or frequency.capped != capped:
             frequency = FrequencyCounts(day, capped)
         with self._storage.ledger.reading() as ledger:
             self._deliveries = ledger_entries.load_deliveries(ledger, day.name)
+            hour = day, hour_of(moment, day)
+            if hour != self._traffic_as_of:
+                self._traffic = load_traffic_pattern(ledger, day, settings.time_zone)
+                self._traffic_as_of = hour
             # In steps while serving, since a pause must not wait for a busy day to be counted.
             frequency.catch_up(ledger, _EVENTS_A_ROUND if self._frequency else None)
         self._frequency = frequency
@@ -191,6 +200,7 @@ class SnapshotLoader:
             deliveries=self._deliveries,
             now=moment,
             day=day_at(moment, indexes.settings.time_zone),
+            traffic=self._traffic,
             exploration=indexes.settings.exploration,
             fill_with_house_ads=indexes.settings.fill_with_house_ads,
             campaigns_with_ads=indexes.catalog.campaign_ids,

@@ -6,7 +6,12 @@ from typing import NamedTuple
 from wantads.auction.page_context import PageContext
 from wantads.serving.decision_messages import DecisionRequest, Visitor
 from wantads.serving.snapshot_loader import Snapshot
-from wantads.serving.visitors import household, is_crawler, parsed_address
+from wantads.serving.visitors import (
+    browser_pseudonym,
+    is_crawler,
+    network_pseudonym,
+    parsed_address,
+)
 
 _NOBODY = Visitor()
 
@@ -18,35 +23,47 @@ class Identity(NamedTuple):
     personal: bool  # whether anything of theirs may be used or kept
     pseudonym: int  # for limits, caps and experiments; 0 if the request names nobody
     is_crawler: bool
+    network: int  # the pseudonym of their address; 0 if that is unknown
 
 
 def identify(request: DecisionRequest, snapshot: Snapshot) -> Identity:
-    """Return who a `request` is for: its member, else its visitor's id, else their address."""
+    """Return who a `request` is for: its member, else its visitor's id, else their browser."""
     visitor = request.visitor or _NOBODY
     pseudonyms = snapshot.erased.pseudonyms
     member = (
         request.viewer if request.viewer and not snapshot.erased.is_erased(request.viewer) else ""
     )
+    address = parsed_address(str(visitor.ip)) if visitor.ip else None
     pseudonym = 0
     if member:
         pseudonym = pseudonyms("member", member)
     elif visitor.id:
         pseudonym = pseudonyms("visitor", visitor.id)
-    elif visitor.ip:
-        pseudonym = pseudonyms("address", household(parsed_address(str(visitor.ip))))
+    elif address:
+        pseudonym = browser_pseudonym(pseudonyms, address, visitor.user_agent or "")
     refuses = visitor.gpc or visitor.consent is False
     personal = bool(member) and not refuses and snapshot.consent.allows(member)
     crawler = visitor.user_agent is not None and is_crawler(visitor.user_agent)
-    return Identity(member, personal, pseudonym, crawler)
+    return Identity(member, personal, pseudonym, crawler, network_pseudonym(pseudonyms, address))
 
 
-def ledger_identity(identity: Identity, page: PageContext, snapshot: Snapshot) -> tuple[str, int]:
-    """Return the member's name, if it may be recorded, and the pseudonym for their events."""
-    if not identity.member or (identity.personal and not page.held_back):
-        return identity.member, identity.pseudonym
-    # Their usual pseudonym would link this event to the ones that name them.
+class LedgerIdentity(NamedTuple):
+    """How a person appears in a tracking link. `LinkPayload` describes the fields."""
+
+    viewer: str
+    visitor: int
+    other_visitor: int
+
+
+def ledger_identity(identity: Identity, page: PageContext, snapshot: Snapshot) -> LedgerIdentity:
+    """Return the member's name, if it may be recorded, and the pseudonyms for their events."""
+    if not identity.member:
+        return LedgerIdentity("", identity.pseudonym, 0)
     _, unnamed = snapshot.erased.pseudonyms.of_member(identity.member)
-    return "", unnamed
+    if identity.personal and not page.held_back:
+        return LedgerIdentity(identity.member, identity.pseudonym, unnamed)
+    # Their usual pseudonym would link this event to the ones that name them.
+    return LedgerIdentity("", unnamed, identity.pseudonym)
 
 
 def views_today(member: str, snapshot: Snapshot) -> Counter[str]:

@@ -1,5 +1,6 @@
 """Who is behind a request: a crawler or a person, at which address, and signed in as whom."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -9,15 +10,26 @@ from crawlerdetect import CrawlerDetect
 
 from wantads.core.errors import InputError
 from wantads.core.times import SECOND
+from wantads.store.pseudonyms import Pseudonyms
 
 Address = IPv4Address | IPv6Address
 _PREFETCH_HEADERS = ("sec-purpose", "purpose", "x-purpose", "x-moz")
+# New crawlers appear faster than any list grows, so a user agent must also look like a person's:
+# it names a browser's engine, a text browser, or the network library of a phone's app.
+_PERSONS_SOFTWARE = re.compile(
+    r"AppleWebKit/|Gecko/|Trident/|Presto/|MSIE |^(Lynx|w3m|E?Links)|CFNetwork/|Dalvik/|Android|iOS"
+)
+# A crawler that imitates a browser still says who it is, or how to reach its owner.
+_CRAWLERS_SIGNATURE = re.compile(r"compatible; (?!MSIE)|https?://|mailto:")
 
 
 @lru_cache(maxsize=4096)
 def is_crawler(user_agent: str) -> bool:
-    """Return whether a user agent is missing, or is a bot's or a tool's."""
-    return not user_agent.strip() or bool(CrawlerDetect().is_crawler(user_agent[:300]))
+    """Return whether a user agent is anything but a person's browser or app."""
+    user_agent = user_agent[:500]
+    if not _PERSONS_SOFTWARE.search(user_agent) or _CRAWLERS_SIGNATURE.search(user_agent):
+        return True
+    return bool(CrawlerDetect().is_crawler(user_agent))
 
 
 def invalid_request(method: str, headers: Mapping[str, str]) -> str:
@@ -31,10 +43,22 @@ def invalid_request(method: str, headers: Mapping[str, str]) -> str:
 
 
 def household(address: Address | None) -> str:
-    """Return a name for an address. For IPv6 it is the network, all of which one person has."""
+    """Return a name for an address. For IPv6 it is the /56, since one home gets all of that."""
     if isinstance(address, IPv6Address):
-        return address.packed[:8].hex()
+        return address.packed[:7].hex()
     return str(address)
+
+
+def browser_pseudonym(pseudonyms: Pseudonyms, address: Address | None, user_agent: str) -> int:
+    """Return the pseudonym of a guest. The user agent tells apart people who share an address."""
+    return pseudonyms("address", f"{household(address)} {user_agent}")
+
+
+def network_pseudonym(pseudonyms: Pseudonyms, address: Address | None) -> int:
+    """Return the pseudonym of an address, or 0 for this machine, which only passes visits on."""
+    if address is None or address.is_loopback:
+        return 0
+    return pseudonyms("network", household(address))
 
 
 @lru_cache(maxsize=4096)

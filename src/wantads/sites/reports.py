@@ -1,4 +1,4 @@
-"""Reports from the ledger's sums, and the campaigns that are at risk of under-delivering."""
+"""Reports from the ledger's sums."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from wantads.auction import pacing
-from wantads.auction.campaigns import HOUSE, Campaign, Delivery
+from wantads.auction.campaigns import HOUSE, Campaign
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
-from wantads.core.times import DAY, day_at, day_named, now
+from wantads.core.times import day_named
+from wantads.sites.campaign_risks import campaigns_at_risk
+from wantads.sites.fee_settlement import settle_fees
 from wantads.sites.site_storage import SiteStorage
-from wantads.store.ledger_entries import load_deliveries
+from wantads.store.ledger_schema import BILLING_COUNTERS
 from wantads.store.ledger_sums import Days, sum_totals, tallies_by_name
-from wantads.store.rule_queries import active_campaigns_have_ads, load_campaigns
+from wantads.store.rule_queries import load_campaigns
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,6 +39,10 @@ class ReportRow:
         spend: What was charged, as a decimal amount.
         more: By author, their "share" of the spend and what they "earned". By campaign alone,
             why it is "at_risk".
+        billed_views: The views that were charged for, by CPM or toward a flat fee's goal.
+        unbilled_views: The views that have a price but were not charged, such as late ones.
+        billed_clicks: The clicks that were charged for, by CPC.
+        unbilled_clicks: The clicks that have a price but were not charged.
 
     Example:
         >>> [(row.group["day"], row.clicks) for row in site.report("day")]
@@ -52,11 +57,16 @@ class ReportRow:
     click_rate: float | None
     spend: str
     more: dict[str, Any]
+    billed_views: int = 0
+    unbilled_views: int = 0
+    billed_clicks: int = 0
+    unbilled_clicks: int = 0
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the row as one flat dict, with `group` first and `more` last."""
-        sums = {name: value for name, value in vars(self).items() if name not in ("group", "more")}
-        return self.group | sums | self.more
+        """Return the row as one flat dict: the `group`, the sums, `more`, and the billed counts."""
+        sums = {name: getattr(self, name) for name in (*_COUNTS, "click_rate", "spend")}
+        billing = {name: getattr(self, name) for name in BILLING_COUNTERS}
+        return self.group | sums | self.more | billing
 
 
 def parse_days(storage: SiteStorage, first: DayLike, last: DayLike) -> Days:
@@ -87,6 +97,7 @@ def report(
     Raises:
         InputError: No campaign has that advertiser.
     """
+    settle_fees(storage)
     with storage.database.reading() as connection:
         campaigns = load_campaigns(connection)
     if advertiser is not None:
@@ -110,7 +121,7 @@ def report(
             more["share"] = _ratio(spend, total_spend)
             if author_share:
                 more["earned"] = format_money(int(spend * author_share) if group["author"] else 0)
-        counts = {name: sums[name] for name in _COUNTS}
+        counts = {name: sums[name] for name in (*_COUNTS, *BILLING_COUNTERS)}
         rate = _ratio(sums["clicks"], sums["views"])
         rows.append(
             ReportRow(group, **counts, click_rate=rate, spend=format_money(spend), more=more)
@@ -123,7 +134,7 @@ def report_frame(rows: Sequence[ReportRow], by: Sequence[str]) -> "pl.DataFrame"
     import polars as pl
 
     if not rows:
-        return pl.DataFrame(schema=[*by, *_COUNTS, "click_rate", "spend"])
+        return pl.DataFrame(schema=[*by, *_COUNTS, "click_rate", "spend", *BILLING_COUNTERS])
     return pl.DataFrame([row.to_dict() for row in rows], infer_schema_length=None)
 
 
@@ -140,46 +151,6 @@ def invalid_by_reason(tallies: Mapping[str, Mapping[str, int]]) -> dict[str, int
         if name.startswith("invalid "):
             counts[name.removeprefix("invalid ")] = sum(by_day.values())
     return {reason: count for reason, count in counts.most_common() if count}
-
-
-def campaigns_at_risk(storage: SiteStorage, campaigns: Mapping[str, Campaign]) -> dict[str, str]:
-    """Return, by id, why some of these `campaigns` will deliver less than was sold."""
-    moment = now()
-    zone = storage.settings.time_zone
-    with storage.database.reading() as connection:
-        has_ads = active_campaigns_have_ads(connection)
-    active = [campaign for key, campaign in campaigns.items() if key in has_ads]
-    shares = {
-        campaign.id: campaign.share
-        for campaign in active
-        if campaign.share and campaign.start <= moment < (campaign.end or 2**62)
-    }
-    views: dict[str, Counter[str]] = defaultdict(Counter)  # of the last week, by day and campaign
-    with storage.ledger.reading() as connection:
-        delivered = load_deliveries(connection, day_at(moment, zone).name)
-        if shares:
-            week = day_at(moment - 6 * DAY, zone), None
-            for group, sums in sum_totals(connection, ["day", "campaign"], week):
-                views[group["day"]][group["campaign"]] = sums["views"]
-    sold = sum(shares.values())
-    risks = {}
-    for campaign in active:
-        key = campaign.id
-        recent = _views_after_first_day(views, key) if key in shares else (0, 0)
-        if risk := pacing.risk(
-            campaign, delivered.get(key, Delivery()), moment, has_ads[key], recent
-        ):
-            risks[key] = risk
-        elif key in shares and sold > 1.0001:
-            risks[key] = f"The shares that were sold add up to {sold:.0%}."
-    return risks
-
-
-def _views_after_first_day(views: Mapping[str, Counter[str]], campaign: str) -> tuple[int, int]:
-    """Return the campaign's views and the site's. Its first day may be partial, so is left out."""
-    first_day = min((day for day in views if campaign in views[day]), default="")
-    later = [counts for day, counts in views.items() if day > first_day]
-    return sum(counts[campaign] for counts in later), sum(counts.total() for counts in later)
 
 
 def _sum_groups(

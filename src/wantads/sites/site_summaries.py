@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from wantads.core.saved_arrays import plain_fields
 from wantads.core.times import DAY, HOUR, day_at, now
 from wantads.reading.sentence_network import READER_VERSION
+from wantads.sites.fee_settlement import settle_fees
 from wantads.sites.reports import daily_tallies, invalid_by_reason
 from wantads.sites.site_status import model_state
 from wantads.sites.site_storage import SiteStorage
@@ -34,6 +35,7 @@ class ModelSummary(NamedTuple):
 
 def recent_traffic(storage: SiteStorage, day_count: int) -> Traffic:
     """Return the traffic of the last `day_count` days, the oldest first and today last."""
+    settle_fees(storage)
     zone = storage.settings.time_zone
     noon = day_at(now(), zone).start + 12 * HOUR  # a change of the clocks can't skip a noon
     days = [day_at(noon - age * DAY, zone) for age in reversed(range(day_count))]

@@ -6,7 +6,7 @@ from wantads.core.batches import in_batches
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
 from wantads.core.remedies import Remedy
-from wantads.store import ledger_entries
+from wantads.store import ledger_entries, ledger_fees
 from wantads.store.database import Database
 from wantads.store.ledger_events import counted_numbers
 from wantads.store.ledger_sums import Days
@@ -27,6 +27,8 @@ def void_events(ledger: Database, reason: str, days: Days, **filters: str | None
     for batch in in_batches(numbers):
         with ledger.writing() as connection:
             voided = ledger_entries.void_events(connection, batch, reason.strip())
+            for day, campaign in {(event.day, event.campaign) for event in voided}:
+                ledger_fees.spread_fee(connection, day, campaign)
         charges += [event.charge for event in voided]
     return {"voided": len(charges), "refunded": format_money(sum(charges))}
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from wantads.auction.billing import Event, Hit, LedgerBatch
+from wantads.auction.billing import BILLED, Event, Hit, LedgerBatch
 from wantads.auction.campaigns import Campaign, Delivery
 from wantads.core.batches import in_batches
 from wantads.core.settings import Settings
@@ -18,7 +18,15 @@ from wantads.core.times import day_at
 from wantads.store import ledger_schema
 from wantads.store.bulk_statements import Record, add_to_counters, insert_rows
 from wantads.store.ledger_events import COUNTED
-from wantads.store.ledger_schema import arms, balances, campaign_days, events, subjects, visitors
+from wantads.store.ledger_schema import (
+    COUNTERS,
+    arms,
+    balances,
+    campaign_days,
+    events,
+    subjects,
+    visitors,
+)
 
 Sums = dict[tuple[Any, ...], list[int]]  # amounts for a table's counters, by its key
 # These run for every batch of hits, so they are built only once.
@@ -57,16 +65,19 @@ def enter_hits(
     connection: sa.Connection,
     hits: Sequence[Hit],
     campaigns: Mapping[str, Campaign],
+    stopped_since: Mapping[str, int],
     settings: Settings,
 ) -> list[str]:
     """Count and bill `hits`, and return the outcome of each. The connection must be the writer."""
     links = {"ids": list({hit.link for hit in hits})}
     known: Any = set(map(tuple, connection.execute(_KNOWN_LINKS, links)))
     sums = _load_sums(connection, hits, settings.time_zone)
-    batch = LedgerBatch(campaigns, settings, last_number(connection), known, sums)
+    batch = LedgerBatch(campaigns, settings, last_number(connection), known, sums, stopped_since)
     outcomes = [batch.enter(hit) for hit in hits]
     insert_rows(connection, events, batch.entered)
     _update_sums(connection, batch.entered, sign=1)
+    by_network = (_visitor_sums(network, event) for network, event in batch.network_charges)
+    add_to_counters(connection, visitors, _sum_by_key(by_network))
     return outcomes
 
 
@@ -84,10 +95,24 @@ def void_events(connection: sa.Connection, numbers: Sequence[int], reason: str) 
 
 def add_counts(connection: sa.Connection, counts: DecisionCounts) -> None:
     """Add `counts` to the ledger's sums."""
-    _add_totals(connection, {key: [count, 0, 0, 0, 0] for key, count in counts.decisions.items()})
+    add_totals(connection, {key: counters(decisions=n) for key, n in counts.decisions.items()})
     for table in (ledger_schema.tallies, ledger_schema.page_visits, ledger_schema.unknown_urls):
         amounts = {key: [count] for key, count in getattr(counts, table.name).items()}
         add_to_counters(connection, table, amounts)
+
+
+def counters(**amounts: int) -> list[int]:
+    """Return a value for each of `COUNTERS`: the one in `amounts`, or else 0."""
+    return [amounts.get(name, 0) for name in COUNTERS]
+
+
+def add_totals(connection: sa.Connection, amounts: Sums) -> None:
+    """Add `amounts`, which are keyed like the table `totals`, to it and to its coarser sums."""
+    by_day = _sum_by_key(((day, campaign), sums) for (day, campaign, *_), sums in amounts.items())
+    by_campaign = _sum_by_key(((campaign,), sums) for (_, campaign), sums in by_day.items())
+    add_to_counters(connection, ledger_schema.totals, amounts)
+    add_to_counters(connection, campaign_days, by_day)
+    add_to_counters(connection, balances, by_campaign)
 
 
 def load_deliveries(connection: sa.Connection, day: str) -> dict[str, Delivery]:
@@ -95,7 +120,9 @@ def load_deliveries(connection: sa.Connection, day: str) -> dict[str, Delivery]:
     on_day = sa.select(*campaign_days.c["campaign", "spend"]).filter_by(day=day)
     spend_today: dict[str, int] = dict(connection.execute(on_day).all())
     return {
-        row.campaign: Delivery(row.views, row.spend, spend_today.get(row.campaign, 0))
+        row.campaign: Delivery(
+            row.views, row.spend, spend_today.get(row.campaign, 0), row.unbilled_views
+        )
         for row in connection.execute(balances.select())
     }
 
@@ -125,7 +152,9 @@ def _load_sums(connection: sa.Connection, hits: Sequence[Hit], zone: str) -> Cou
     parameters = {
         "ids": list({hit.payload.campaign for hit in hits}),
         "days": list({day_at(hit.time, zone).name for hit in hits}),
-        "visitors": list({hit.payload.visitor or hit.address for hit in hits}),
+        "visitors": list(
+            {who for hit in hits for who in (hit.visitor, hit.network, hit.payload.other_visitor)}
+        ),
     }
     sums: Counter[Any] = Counter()
 
@@ -135,6 +164,7 @@ def _load_sums(connection: sa.Connection, hits: Sequence[Hit], zone: str) -> Cou
 
     for row in connection.execute(_BALANCES, parameters):
         add(row, None, None)
+        sums["unbilled_views", row.campaign, None, None] = row.unbilled_views
     for row in connection.execute(_DAYS, parameters):
         add(row, row.day, None)
     for row in connection.execute(_VISITORS, parameters):
@@ -149,28 +179,29 @@ def _update_sums(connection: sa.Connection, changed: Sequence[Event], sign: int)
     for event in changed:
         key = event.day, event.campaign, event.ad, event.post, event.author
         if event.invalid:
-            totals.append((key, (0, 0, 0, sign, 0)))  # in the order of `COUNTERS`
+            totals.append((key, counters(invalid=sign)))
             by_reason.append(((event.day, f"invalid {event.invalid}"), (sign,)))
             continue
         views, clicks = (sign, 0) if event.kind == "view" else (0, sign)
-        spend = sign * event.charge
-        totals.append((key, (0, views, clicks, 0, spend)))
+        amounts = {"views": views, "clicks": clicks, "spend": sign * event.charge}
+        if event.billing:
+            outcome = "billed" if event.billing == BILLED else "unbilled"
+            amounts[f"{outcome}_{event.kind}s"] = sign
+        totals.append((key, counters(**amounts)))
         if sign > 0:  # voiding must not give a fraudster a fresh allowance
-            by_visitor.append(((event.visitor, event.campaign, event.day), (views, clicks, spend)))
+            by_visitor.append(_visitor_sums(event.visitor, event))
         if event.experiment:
             by_subject.append(((event.experiment, event.method, event.visitor), (views, clicks)))
-    _add_totals(connection, _sum_by_key(totals))
+    add_totals(connection, _sum_by_key(totals))
     add_to_counters(connection, visitors, _sum_by_key(by_visitor))
     add_to_counters(connection, ledger_schema.tallies, _sum_by_key(by_reason))
     _add_subjects(connection, _sum_by_key(by_subject))
 
 
-def _add_totals(connection: sa.Connection, amounts: Sums) -> None:
-    by_day = _sum_by_key(((day, campaign), sums) for (day, campaign, *_), sums in amounts.items())
-    by_campaign = _sum_by_key(((campaign,), sums) for (_, campaign), sums in by_day.items())
-    add_to_counters(connection, ledger_schema.totals, amounts)
-    add_to_counters(connection, campaign_days, by_day)
-    add_to_counters(connection, balances, by_campaign)
+def _visitor_sums(who: int, event: Event) -> tuple[tuple[int, str, str], tuple[int, int, int]]:
+    """Return the key and the amounts that an event adds to the table `visitors`."""
+    views, clicks = (1, 0) if event.kind == "view" else (0, 1)
+    return (who, event.campaign, event.day), (views, clicks, event.charge)
 
 
 def _add_subjects(connection: sa.Connection, amounts: Sums) -> None:

@@ -11,8 +11,11 @@ from sqlalchemy import BigInteger, Boolean, Double, Integer, LargeBinary
 
 from wantads.store.column_types import RowNumber, Text, key_columns, required_columns
 
-REVISION = "0001"
-COUNTERS = ("decisions", "views", "clicks", "invalid", "spend")
+REVISION = "0002"
+# Of the views and clicks that have a price, how many were charged and how many were not.
+BILLING_COUNTERS = ("billed_views", "unbilled_views", "billed_clicks", "unbilled_clicks")
+# "fees" is the part of the spend that was earned by time, and belongs to no event.
+COUNTERS = ("decisions", "views", "clicks", "invalid", "spend", *BILLING_COUNTERS, "fees")
 _MOMENTS = ("visitors", "views", "clicks", "views_squared", "clicks_squared", "products")
 
 metadata = sa.MetaData()
@@ -32,6 +35,7 @@ events = sa.Table(
     *required_columns(Boolean, "authors_lead", "picked"),
     *required_columns(BigInteger, "charge"),
     sa.Column("voided", Text),  # the reason that was given
+    *required_columns(Text, "billing"),
     sa.Index("events_once", "link", "kind", "invalid", unique=True),
 )
 
@@ -51,9 +55,11 @@ def _sums_table(
 totals = _sums_table("totals", ["day", "campaign", "ad", "post", "author"], COUNTERS)
 campaign_days = _sums_table("campaign_days", ["day", "campaign"], COUNTERS)
 balances = _sums_table("balances", ["campaign"], COUNTERS)
-# Requests, slots and filled slots, and invalid events by reason.
+# For each campaign with a fee for time: until when it is booked, and what it had earned by then.
+settlements = _sums_table("settlements", ["campaign"], ["until", "earned"])
+# Requests, slots (also by the hour) and filled slots, and invalid events by reason.
 tallies = _sums_table("tallies", ["day", "name"], ["count"])
-# What each visitor has done, for the flood limits.
+# What each visitor has done, and what each network was billed for, for the flood limits.
 visitors = _sums_table("visitors", ["visitor", "campaign", "day"], ["views", "clicks", "spend"])
 page_visits = _sums_table("page_visits", ["day", "user", "visited"], ["count"])
 unknown_urls = _sums_table("unknown_urls", ["address"], ["count"])

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
-from wantads.core.times import Day
+from wantads.auction.traffic_pattern import DAYS_LEARNED_FROM, TrafficPattern
+from wantads.core.times import DAY, Day, day_at
 from wantads.store.bulk_statements import integer_sum
 from wantads.store.ledger_schema import COUNTERS, balances, campaign_days, tallies, totals
 
+SLOTS_IN_HOUR = "slots in hour "  # a tally's name, before the number of the hour
 Days = tuple[Day | None, Day | None]  # the first and the last, both included; None for no limit
 
 
@@ -26,8 +28,7 @@ def sum_totals(
 ) -> Iterator[tuple[dict[str, str], Counter[str]]]:
     """Yield each group's values for the columns `by`, and its sums over `days`.
 
-    The sums are "decisions", "views", "clicks", "invalid" and "spend". If `campaigns` is given,
-    only those count.
+    The sums are those of `COUNTERS`. If `campaigns` is given, only those count.
     """
     table = campaign_days if set(by) <= {"day", "campaign"} else totals
     keys = [table.c[name] for name in by]
@@ -44,6 +45,18 @@ def tallies_by_name(connection: sa.Connection, days: Days) -> dict[str, dict[str
     for day, name, count in connection.execute(tallies.select().where(*on_days(tallies, days))):
         counts[name][day] = count
     return counts
+
+
+def load_traffic_pattern(connection: sa.Connection, today: Day, zone: str) -> TrafficPattern:
+    """Return the site's pattern of traffic over the weeks before `today`."""
+    first = day_at(today.start - DAYS_LEARNED_FROM * DAY, zone)
+    slots = {
+        (day, int(name.removeprefix(SLOTS_IN_HOUR))): count
+        for name, by_day in tallies_by_name(connection, (first, None)).items()
+        if name.startswith(SLOTS_IN_HOUR)
+        for day, count in by_day.items()
+    }
+    return TrafficPattern.learn(slots, today, zone)
 
 
 def total_spend(connection: sa.Connection) -> int:

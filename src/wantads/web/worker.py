@@ -17,7 +17,7 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
-from wantads.auction.billing import Hit
+from wantads.auction.billing import Hit, LinkPayload
 from wantads.core.errors import WantadsError
 from wantads.core.settings import Settings
 from wantads.python_api.site import Site
@@ -110,7 +110,8 @@ class Worker:
     def open_link(self, request: Request, token: str, kind: str) -> Hit:
         """Return the "view" or "click" that `request` makes. A bad `token` raises NotFoundError."""
         invalid = visitors.invalid_request(request.method, request.headers)
-        return self._ad_server.hit(token, kind, self.address_of(request), invalid)
+        user_agent = request.headers.get("user-agent", "")
+        return self._ad_server.hit(token, kind, self.address_of(request), invalid, user_agent)
 
     async def record(self, hit: Hit, seconds: float) -> str:
         """Write `hit` to the ledger and return its outcome, or raise TimeoutError in `seconds`."""
@@ -121,10 +122,10 @@ class Worker:
         EVENTS.labels(hit.kind, outcome).inc()
         return outcome
 
-    async def destination_of(self, ad: str) -> str:
-        """Return the url that `ad` leads to, even if it has stopped, or raise NotFoundError."""
-        url = self._ad_server.known_url(ad)
-        return url or await self.run_in_lane("store", partial(self._ad_server.stored_url, ad))
+    async def destination_of(self, link: LinkPayload) -> str:
+        """Return where the ad of a `link` led when it was shown, or raise NotFoundError."""
+        url = self._ad_server.known_url(link)
+        return url or await self.run_in_lane("store", partial(self._ad_server.stored_url, link))
 
     def member_of(self, token: str) -> str:
         """Return the member that `token` names. A forged or expired one raises InputError."""

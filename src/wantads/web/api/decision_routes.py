@@ -80,7 +80,7 @@ async def click(token: str, request: Request) -> Response:
         outcome = "unconfirmed"
         expected = isinstance(error, WantadsError | TimeoutError)
         log.error("A click is unconfirmed: %s", error, exc_info=not expected)
-    location = quote(await worker.destination_of(hit.payload.ad), safe="!#$%&'()*+,/:;=?@[]~|^")
+    location = quote(await worker.destination_of(hit.payload), safe="!#$%&'()*+,/:;=?@[]~|^")
     headers = {"Location": location, "X-Wantads-Outcome": outcome, "X-Robots-Tag": "noindex"}
     return Response(None, 302, NO_STORE | headers)
 

@@ -4,6 +4,7 @@ from fastapi import Response
 
 from wantads.core.times import DAY, day_at, now
 from wantads.sites.ad_search import search_ads
+from wantads.sites.fee_settlement import settle_fees
 from wantads.sites.reports import report_frame
 from wantads.store.console_queries import latest_ads
 from wantads.web.console.console_request import SignedIn, console_router
@@ -16,6 +17,7 @@ _LONGEST_SEARCH = 200
 @router.get("/campaigns")
 def list_campaigns(console: SignedIn) -> Response:
     """List the campaigns, each with what it has delivered and why it isn't running, if so."""
+    settle_fees(console.storage)
     console.worker.follow_changes()  # so that what was just saved shows
     market = console.worker.snapshot.market
     campaigns = market.campaigns.values()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fastapi import Response
 
 from wantads.core.money import MICROS
-from wantads.sites.reports import campaigns_at_risk
+from wantads.sites.campaign_risks import campaigns_at_risk
 from wantads.sites.site_summaries import recent_traffic
 from wantads.web.console.console_request import SignedIn, console_router
 
