@@ -23,3 +23,18 @@ def test_the_encoder_loads_from_a_folder(tmp_path):
 def test_a_mistyped_encoder_folder_is_an_error_and_not_a_download():
     with pytest.raises(ModelError, match=r"folder my/encoder has no .* WANTADS_ENCODER"):
         encoder.shared_encoder("my/encoder").embed(["tea"])
+
+
+def test_the_pinned_revision_is_loaded_although_the_main_branch_has_moved(tmp_path, monkeypatch):
+    repository = tmp_path / f"models--{encoder.DEFAULT_ENCODER.replace('/', '--')}"
+    files = encoder._find_files(encoder.DEFAULT_ENCODER)
+    for revision in (encoder.REVISION, "f" * 40):
+        for name, file in zip(encoder.FILES, files, strict=True):
+            link = repository / "snapshots" / revision / name
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(file)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("f" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    pinned = repository / "snapshots" / encoder.REVISION
+    assert encoder._find_files(encoder.DEFAULT_ENCODER) == [pinned / each for each in encoder.FILES]

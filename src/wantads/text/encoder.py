@@ -16,6 +16,7 @@ from wantads.core.remedies import Remedy
 from wantads.text.onnx_network import Network
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the commit that matching is fitted to
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 DIMENSIONS = 384
 WINDOW = 254  # tokens; the encoder was not trained on longer texts
@@ -98,11 +99,13 @@ def _download(name: str) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub
 
-    cached = huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, name)
+    cached = huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
     try:
-        return Path(huggingface_hub.hf_hub_download(DEFAULT_ENCODER, name, token=False))
+        return Path(
+            huggingface_hub.hf_hub_download(DEFAULT_ENCODER, name, revision=REVISION, token=False)
+        )
     except Exception as error:  # its HTTP client's errors share no base with its own
         cause = f"The encoder {DEFAULT_ENCODER} could not be downloaded ({type(error).__name__})."
         raise _unusable(cause) from error
@@ -110,7 +113,7 @@ def _download(name: str) -> Path:
 
 def _unusable(cause: str) -> ModelError:
     return ModelError(
-        f"{cause} Copy {' and '.join(FILES)} from https://huggingface.co/{DEFAULT_ENCODER} "
-        "into a folder.",
+        f"{cause} Copy {' and '.join(FILES)} from "
+        f"https://huggingface.co/{DEFAULT_ENCODER}/tree/{REVISION} into a folder.",
         Remedy.NAME_ENCODER,
     )
