@@ -1,8 +1,10 @@
 import json
+import socket
+import time
 
 import pytest
 
-from tests.servers import ad_row
+from tests.servers import ad_row, soon
 from wantads.core.errors import InputError, StoreError
 from wantads.core.remedies import Remedy
 from wantads.web.problems import error_reply
@@ -60,3 +62,19 @@ def test_an_error_is_worded_for_the_web_and_keeps_the_stores_secrets():
     reply = error_reply(StoreError("/srv/site.db is full."), as_page=False)
     assert (reply.status_code, json.loads(reply.body)["kind"]) == (503, "store_unavailable")
     assert b"/srv" not in reply.body
+
+
+def test_a_dropped_upload_logs_no_traceback(server):
+    def refused():
+        lines = server.call("GET", "/metrics").body.decode().splitlines()
+        return sum(float(line.split()[-1]) for line in lines if 'status="400"' in line)
+
+    before = refused()
+    calls = ["POST /v1/tag", "POST /v1/ads", "PUT /v1/ad-images/tent", "POST /v1/decisions"]
+    for call in calls:
+        head = f"{call} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {server.key}\r\n"
+        with socket.create_connection(("127.0.0.1", server.port)) as connection:
+            connection.sendall(f"{head}Content-Length: 5000\r\n\r\n{{".encode())
+            time.sleep(0.3)
+    soon(lambda: refused() == before + len(calls) or "traceback" in server.log)
+    assert "traceback" not in server.log

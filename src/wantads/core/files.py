@@ -102,8 +102,10 @@ def flush_to_disk(file: IO[Any]) -> None:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` once it is complete, so a failure ruins nothing.
+
+    A file keeps its permissions. A new one that is `private` can be read by its owner alone.
 
     Raises:
         InputError: The file can't be written.
@@ -118,6 +120,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         with draft.open("wb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
+            elif private:
+                draft.chmod(0o600)
             yield file
             flush_to_disk(file)
         draft.replace(path)

@@ -12,8 +12,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_v
 
 from wantads.core.errors import InputError
 from wantads.core.files import MB, atomic_write, decode, read_bytes
+from wantads.core.settings_copy import copy_path, is_cut_short, read_copy, save_copy
 
 SETTINGS_FILE = "wantads.toml"
+_LOOPBACK = ("127.0.0.0/8", "::1")
 
 
 def _as_tuple(value: object) -> object:
@@ -111,6 +113,11 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
                 raise InputError(f"{proxy!r} is not an address or network (10.0.0.0/8).") from None
         return proxies
 
+    @property
+    def proxies(self) -> tuple[str, ...]:
+        """All the addresses and networks whose X-Forwarded-For counts."""
+        return self.trusted_proxies + (_LOOPBACK if self.trust_local_proxy else ())
+
     def to_toml(self) -> str:
         """Return the text of a settings file with these values, each under its comment."""
         entries = []
@@ -121,15 +128,58 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
 
 
 def read_settings(path: Path) -> Settings:
-    """Return the settings in the file at `path`, or the defaults if there is no such file.
+    """Return the settings in the file at `path`, or the defaults if there never was such a file.
 
     Raises:
-        InputError: The file is not valid TOML, or holds a setting that is not valid.
+        InputError: The file is lost, emptied, cut short or not valid TOML, or a setting is bad.
     """
+    return parse_settings(read_settings_text(path), path)
+
+
+def read_settings_text(path: Path) -> str:
+    """Return the text of the settings file at `path`, or "" if there never was such a file.
+
+    Raises:
+        InputError: The file is lost, emptied, cut short or not valid TOML.
+    """
+    last_good = read_copy(path)  # first, since a change reaches the file before it reaches the copy
+    if not os.path.exists(path):
+        if last_good:
+            raise damaged_settings(path, "is missing")
+        return ""
+    content = read_bytes(path, MB)
+    text = decode(content, path) if content.strip(b"\0") else ""
     try:
-        return Settings(**tomllib.loads(_read_text(path)))
-    except (tomllib.TOMLDecodeError, InputError) as error:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        advice = f" The last good settings are in {copy_path(path).name}." if last_good else ""
+        raise InputError(f"{path}: {error}.{advice}") from error
+    if not values:
+        raise damaged_settings(path, "has no settings")
+    if is_cut_short(text, last_good):
+        raise InputError(
+            f"{path} has lost its end. Copy {copy_path(path).name} over it. If you removed its "
+            "last settings on purpose, delete that copy instead."
+        )
+    return text
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    """Return the settings in `text`, which is valid TOML. Raises `InputError` about `path`."""
+    try:
+        return Settings(**tomllib.loads(text))
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def damaged_settings(path: Path, fault: str) -> InputError:
+    """Return the error for a settings file at `path` with a `fault`, such as "is missing"."""
+    if read_copy(path):
+        return InputError(f"{path} {fault}. Copy {copy_path(path).name} to {path.name}.")
+    return InputError(
+        f"{path} {fault}. Restore it from a backup, or write it again with at least your "
+        "time_zone, personalize, retention_days and any database_url."
+    )
 
 
 def change_settings(path: Path, **changes: Any) -> None:
@@ -140,15 +190,15 @@ def change_settings(path: Path, **changes: Any) -> None:
     """
     import tomlkit
 
-    changed = Settings(**dict(read_settings(path)) | changes)
-    document = tomlkit.parse(_read_text(path))
+    text = read_settings_text(path)
+    changed = Settings(**dict(parse_settings(text, path)) | changes)
+    document = tomlkit.parse(text)
     document.update(changed.model_dump(include=set(changes)))
+    text = tomlkit.dumps(document)
     with atomic_write(path) as file:
-        file.write(tomlkit.dumps(document).encode())
-
-
-def _read_text(path: Path) -> str:
-    return decode(read_bytes(path, MB), path) if os.path.exists(path) else ""
+        file.write(text.encode())
+    if os.path.exists(copy_path(path)):
+        save_copy(path, text)
 
 
 def _describe_first_problem(error: ValidationError) -> str:

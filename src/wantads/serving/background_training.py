@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from wantads.core.times import HOUR, now
 from wantads.sites.site_storage import SiteStorage
-from wantads.sites.site_training import has_serving_model, is_training
+from wantads.sites.site_training import is_training, model_damage
 from wantads.store import model_folders
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.serving_queries import has_authors
@@ -26,6 +27,8 @@ class BackgroundTraining:
     def __init__(self, storage: SiteStorage) -> None:
         self._storage = storage
         self._last_try = 0
+        self._checked_files: object = None
+        self._damage_found = 0  # when the current model was found damaged, or 0 if it is whole
         self._process: subprocess.Popen[str] | None = None
 
     def train_if_due(self) -> None:
@@ -64,8 +67,20 @@ class BackgroundTraining:
         with self._storage.database.writing() as connection:
             set_site_value(connection, TRAINING_FAILED, problem)
 
+    def _check_model(self, model: Path | None) -> None:
+        """Checking reads the whole model, so it is done only when one of its files has changed."""
+        files = model and (model, model_folders.file_states(model))
+        if files != self._checked_files:
+            self._checked_files = files
+            damage = model_damage(model)
+            self._damage_found = now() if damage else 0
+            if damage:
+                log.error("%s", damage)
+
     def _reason_to_train(self) -> str | None:
         folder = self._storage.folder
+        model = model_folders.current_model(folder)
+        self._check_model(model)
         trained_up_to = model_folders.trained_at(folder) or 0
         with self._storage.database.reading() as connection:
             if not latest_stamp(connection, "ads"):
@@ -77,9 +92,11 @@ class BackgroundTraining:
         may_retry = now() - self._last_try > HOUR  # so that a failure isn't repeated without end
         if asked > max(trained_up_to, self._last_try):
             return "it was asked for"
+        if self._damage_found and (may_retry or self._damage_found > self._last_try):
+            return "the model is damaged"
         if 0 < trained_up_to < erased and (may_retry or erased > self._last_try):
             return "a member was erased"
-        if has_members and may_retry and not has_serving_model(model_folders.current_model(folder)):
+        if has_members and may_retry and not model_folders.has_serving_part(model):
             return "there is no model"
         interval = self._storage.settings.train_every_hours * HOUR
         last = max(model_folders.saved_at(folder) or 0, self._last_try)

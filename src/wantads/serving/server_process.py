@@ -1,9 +1,7 @@
 """Starts the workers, and runs the background jobs beside them."""
 
 import logging
-import os
 import socket
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -19,14 +17,12 @@ from wantads.core.parallel import thread_count
 from wantads.serving.background_jobs import BackgroundJobs
 from wantads.serving.background_training import BackgroundTraining
 from wantads.serving.json_log import logging_config
+from wantads.serving.metrics_files import metrics_folder, share_metrics
 from wantads.serving.repeating_threads import repeat
 from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
-from wantads.sites.site_training import load_serving_model
-from wantads.store.model_folders import current_model
 
 MOST_WORKERS = 256
-METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _APPLICATION = "wantads.web.app"  # loaded by name, and in the workers alone
 
 
@@ -60,9 +56,9 @@ def serve(
         raise InputError(f"workers is {workers}. Give 1 to {MOST_WORKERS}.")
     address = _free_address(host, port)
     # Whatever would stop a worker is reported here, once and plainly.
-    storage.keep_open()
+    database_url = storage.settings.database_url
+    storage.keep_open(database_url)
     site_catalog(storage.database, storage.cache)
-    load_serving_model(current_model(storage.folder))
     server = Server(
         "wantads",
         address,
@@ -81,8 +77,7 @@ def serve(
     announce = on_start or partial(
         logging.getLogger("wantads").info, "Serving %s", url_of(host, port)
     )
-    with storage.in_service(), tempfile.TemporaryDirectory(prefix="wantads-metrics-") as metrics:
-        os.environ[METRICS_FOLDER] = metrics
+    with storage.in_service(), metrics_folder() as metrics:
         threads = [repeat(job, 0.1, stop) for job in (jobs.read_posts, jobs.make_shortlists)]
 
         def started() -> None:
@@ -94,14 +89,20 @@ def serve(
             target=_wait_until_up, args=(address, port, started, stop), daemon=True
         ).start()
         try:
-            loader = partial(_load_application, storage.folder, storage.encoder, access_log)
+            loader = partial(
+                _load_application,
+                metrics,
+                storage.folder,
+                storage.encoder,
+                database_url,
+                access_log,
+            )
             server.serve(target_loader=loader, wrap_loader=False)
         finally:
             stop.set()
             for thread in threads:
                 thread.join(5)
             training.stop()
-            del os.environ[METRICS_FOLDER]
 
 
 def url_of(host: str, port: int) -> str:
@@ -118,8 +119,15 @@ def free_port(host: str, first: int) -> int:
     return first
 
 
-def _load_application(folder: Path, encoder: PathLike | None, access_log: bool) -> Any:
-    return import_module(_APPLICATION).create_app(folder, encoder, access_log)
+def _load_application(
+    metrics: Path | None,
+    folder: Path,
+    encoder: PathLike | None,
+    database_url: str,
+    access_log: bool,
+) -> Any:
+    share_metrics(metrics)
+    return import_module(_APPLICATION).create_app(folder, encoder, database_url, access_log)
 
 
 def _free_address(host: str, port: int) -> str:

@@ -3,9 +3,10 @@
 Quick changes and slow ones are followed apart, so that embedding an import delays no pause.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from wantads.auction.campaigns import Campaign, Delivery
@@ -120,10 +121,9 @@ class SnapshotLoader:
         try:
             is_loaded = old and folder == old.model_folder
             model = old.predictor.model if old and is_loaded else load_serving_model(folder)
-        except ModelError:
-            if old:  # serving goes on with the model in hand, and doesn't try this one again
-                self._newest = replace(old, model_folder=folder)
-            raise
+        except ModelError as error:
+            logging.getLogger("wantads").error("%s Ads are chosen without it.", error.message.cause)
+            model = old.predictor.model if old else None
         predictor = ClickPredictor(model, catalog, settings.click_prior)
         member_scores = MemberScores(storage, folder, predictor, catalog)
         return _Indexes(catalog, settings, folder, predictor, pages, member_scores)

@@ -9,6 +9,7 @@ from wantads.core.errors import InputError
 from wantads.core.files import PathLike
 from wantads.core.settings import SETTINGS_FILE, change_settings
 from wantads.sites.site_storage import SiteStorage
+from wantads.sites.site_training import model_damage
 from wantads.store import model_folders
 from wantads.store.database import Database
 from wantads.store.table_copy import copy_tables
@@ -16,6 +17,8 @@ from wantads.store.table_copy import copy_tables
 
 def back_up(storage: SiteStorage, folder: PathLike) -> Path:
     """Copy the site into `folder`, and return its absolute path. The copy always uses SQLite.
+
+    A damaged model is left out, since training makes it again.
 
     Raises:
         InputError: The folder exists and isn't empty, or can't be written.
@@ -29,11 +32,11 @@ def back_up(storage: SiteStorage, folder: PathLike) -> Path:
         draft.mkdir(mode=0o700, parents=True)
         for source in sources:
             _copy_database(source, draft / source.layout.file_name)
-        if storage.settings_file.exists():
-            shutil.copy(storage.settings_file, draft)
+        shutil.copy(storage.settings_file, draft)
         if storage.settings.database_url:
             change_settings(draft / SETTINGS_FILE, database_url="")
-        model_folders.copy_current(storage.folder, draft)
+        if not model_damage(model_folders.current_model(storage.folder)):
+            model_folders.copy_current(storage.folder, draft)
         draft.rename(target)
     except OSError as error:
         raise InputError(f"{target} can't be written: {error.strerror}.") from error

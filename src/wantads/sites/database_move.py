@@ -7,6 +7,7 @@ from typing import Any
 from wantads.core.errors import InputError
 from wantads.core.money import format_money
 from wantads.core.settings import change_settings
+from wantads.sites.site_databases import open_ledger, open_tables
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import LEDGER, MOVED, SITE, Connection, Database
@@ -37,19 +38,25 @@ def move_to_postgresql(storage: SiteStorage, database_url: str | None) -> Moved:
         InputError: No database is named, it holds another site, or a server is running.
         StoreError: A database can't be used, or the copy differs from its source.
     """
-    url = database_url or storage.settings.database_url
+    named_in_settings = storage.settings.database_url  # bad settings must stop it before the copy
+    url = database_url or named_in_settings
     if not url:
         raise InputError("Name the database, such as postgresql://user@host/wantads.")
     site_file, ledger_file = files = [storage.folder / part.file_name for part in (SITE, LEDGER)]
     if not site_file.exists():
         raise InputError(f"{storage.folder} has no SQLite database to move.")
+    storage.write_missing_settings(storage.settings)
+    # An old site gets its ledger here, and a lost one stops the move.
+    open_tables(storage.folder, "").close()
+    open_ledger(storage.folder, "").close()
+    # One copy waits while the other is written, which must not count as being frozen.
+    targets = [(url, layout._replace(silent_seconds=0)) for layout in (SITE, LEDGER)]
     with storage.in_service(alone=True):
         storage.close()
-        ledger_file.touch(mode=0o600)
         with ExitStack() as stack:
             old_site, old_ledger, new_site, new_ledger = (
                 stack.enter_context(closing(Database(*place)))
-                for place in ((site_file, SITE), (ledger_file, LEDGER), (url, SITE), (url, LEDGER))
+                for place in ((site_file, SITE), (ledger_file, LEDGER), *targets)
             )
             # Holding the writers' locks keeps any import or event from being left behind.
             with old_site.writing() as site, old_ledger.writing() as ledger:

@@ -8,6 +8,8 @@ from wantads.core.remedies import Message, Remedy
 from wantads.core.settings import SETTINGS_FILE
 from wantads.reading.sentence_network import READER_VERSION
 from wantads.sites.site_storage import SiteStorage
+from wantads.sites.site_training import model_damage
+from wantads.sites.untrusted_proxies import advice_about, untrusted_proxies
 from wantads.store import dangling_references, model_folders, post_readings
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import Connection
@@ -28,8 +30,9 @@ class Status:
         sensitive_posts: How many English posts count as sensitive.
         posts_in_other_languages: How many posts are held back for their language, by its code.
         dangling: How many rows refer to something that the site doesn't have, by kind.
-        model: "none", "current", or "behind" if the data changed after the training.
+        model: "none", "current", "damaged", or "behind" if the data changed after the training.
         next_steps: Advice, in the order in which to follow it.
+        untrusted_proxies: The proxies that a server met in the last week, and doesn't trust.
 
     Example:
         >>> site.status().next_steps
@@ -45,6 +48,7 @@ class Status:
     dangling: dict[str, int]
     model: str
     next_steps: list[str] = field(default_factory=list)
+    untrusted_proxies: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields for JSON."""
@@ -52,7 +56,15 @@ class Status:
 
 
 def site_status(storage: SiteStorage) -> Status:
-    """Return the status of the site in `storage`. Raises `InputError` if there is no site."""
+    """Return the status of the site in `storage`.
+
+    Raises:
+        InputError: There is no site, or its settings are damaged.
+        StoreError: Its tables or its ledger are lost or damaged.
+    """
+    _ = storage.ledger  # nothing here needs it, but its loss must be reported
+    damage = model_damage(model_folders.current_model(storage.folder))
+    trained_at = model_folders.trained_at(storage.folder)
     with storage.database.reading() as connection:
         rows = {name: count_where(connection, name) for name in (*_TRAINED_ON, "campaigns")}
         for name in ("ads", "posts", "campaigns"):
@@ -66,8 +78,13 @@ def site_status(storage: SiteStorage) -> Status:
             sensitive_posts=held_back.pop("en", 0),
             posts_in_other_languages=held_back,
             dangling=dangling_references.count_dangling(connection),
-            model=model_state(connection, model_folders.trained_at(storage.folder)),
+            model="damaged" if damage else model_state(connection, trained_at),
+            untrusted_proxies=untrusted_proxies(connection, storage.settings),
         )
+        status.next_steps.extend(Message(advice_about(each)) for each in status.untrusted_proxies)
+        if damage:
+            cause = f"{damage} A running server trains again by itself. Otherwise:"
+            status.next_steps.append(Message(cause, Remedy.TRAIN))
         status.next_steps.extend(_next_steps(connection, status))
     return status
 
@@ -85,9 +102,9 @@ def _next_steps(connection: Connection, status: Status) -> Iterator[Message]:
             yield Message(f"The site has no {table}.", Remedy.IMPORT_TABLE, table=table)
     if status.unread_posts:
         yield Message("Some posts are not read yet.", Remedy.TRAIN)
-    elif status.model != "current" and (status.rows["ads"] or status.rows["clicks"]):
+    elif status.model in ("none", "behind") and (status.rows["ads"] or status.rows["clicks"]):
         yield Message("No model has learned from the latest data.", Remedy.TRAIN)
-    if status.model != "none":
+    if status.model in ("current", "behind"):
         yield Message("", Remedy.TRY_RECOMMEND)
     if languages := ", ".join(status.posts_in_other_languages):
         yield Message(f"For ads on posts in {languages}, list those languages in {SETTINGS_FILE}.")

@@ -1,12 +1,13 @@
 """Trains a site's click model, saves it as the current one, and loads it."""
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from wantads.core import saved_arrays
-from wantads.core.errors import InputError, WantadsError
+from wantads.core.errors import InputError, ModelError, WantadsError
 from wantads.core.parallel import cluster
 from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
@@ -20,8 +21,6 @@ from wantads.store import model_folders, post_readings
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import Database
 from wantads.store.index_cache import IndexCache
-
-_SERVING = "serving"  # the folder, inside a model's, with the part that a server loads
 
 
 def train_site(
@@ -41,8 +40,7 @@ def train_site(
         WantadsError: The model can't be saved.
     """
     if options is None:
-        last = load_serving_model(model_folders.current_model(storage.folder))
-        options = TrainOptions(**last.options) if last else TrainOptions()
+        options = _last_options(model_folders.current_model(storage.folder))
     storage.require()
     with cluster(scheduler), _training_lock(storage):
         return _train(storage, options)
@@ -89,16 +87,32 @@ def load_model(folder: Path | None) -> ClickModel:
     return saved_arrays.load(ClickModel, folder, VERSION, Remedy.TRAIN)
 
 
-def has_serving_model(folder: Path | None) -> bool:
-    """Return whether the model in `folder` has a part for serving. One from 0.1 has none."""
-    return folder is not None and (folder / _SERVING).exists()
-
-
 def load_serving_model(folder: Path | None) -> ServingModel | None:
     """Load the serving part of the model in `folder`, if any. Raises `ModelError` if damaged."""
-    if folder is None or not has_serving_model(folder):
+    if folder is None or not model_folders.has_serving_part(folder):
         return None
-    return saved_arrays.load(ServingModel, folder / _SERVING, serving_model.VERSION, Remedy.TRAIN)
+    part = folder / model_folders.SERVING_PART
+    return saved_arrays.load(ServingModel, part, serving_model.VERSION, Remedy.TRAIN)
+
+
+def model_damage(folder: Path | None) -> str:
+    """Return why the model in `folder` can't be loaded, or "". This reads all of the model."""
+    try:
+        if folder:
+            load_serving_model(folder)
+            load_model(folder)
+    except ModelError as error:
+        return error.message.cause
+    return ""
+
+
+def _last_options(folder: Path | None) -> TrainOptions:
+    """They are read without the arrays, so that a damaged model can be trained again as it was."""
+    if folder:
+        with suppress(ModelError, KeyError, TypeError):
+            fields = saved_arrays.plain_fields(folder / model_folders.SERVING_PART)
+            return TrainOptions(**fields["options"])
+    return TrainOptions()
 
 
 def _training_lock(storage: SiteStorage) -> FileLock:
@@ -134,7 +148,7 @@ def _save(storage: SiteStorage, model: ClickModel, serving: ServingModel) -> Non
     try:
         folder = model_folders.new_model_folder(storage.folder, model.stamp)
         saved_arrays.save(model, folder, VERSION)
-        saved_arrays.save(serving, folder / _SERVING, serving_model.VERSION)
+        saved_arrays.save(serving, folder / model_folders.SERVING_PART, serving_model.VERSION)
         model_folders.make_current(folder, erased)
     except OSError as error:
         cause = f"The model can't be saved in {storage.folder}: {error.strerror}."

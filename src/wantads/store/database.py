@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from wantads.core.errors import InputError, StoreError, WantadsError
-from wantads.store import ledger_schema, site_schema
+from wantads.core.errors import StoreError, WantadsError
+from wantads.store import ledger_schema, postgresql, site_schema
 
 Connection = sa.Connection  # for annotations outside the store, which may not import SQLAlchemy
 
@@ -33,16 +33,18 @@ class DatabaseLayout(NamedTuple):
     version_table: str
     migrations_folder: str
     wait_seconds: int  # how long to wait for another process's write
+    silent_seconds: int  # how long a writer to PostgreSQL may be frozen, or 0 for no limit
 
 
 SITE = DatabaseLayout(
-    "site.db", site_schema.metadata, site_schema.REVISION, "alembic_version", "versions", 120
+    "site.db", site_schema.metadata, site_schema.REVISION, "alembic_version", "versions", 120, 600
 )
 LEDGER = DatabaseLayout(
-    "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20
+    "ledger.db", ledger_schema.metadata, ledger_schema.REVISION, "ledger_version", "ledger", 20, 10
 )
 MOVED = ".db.moved"  # the ending of a file whose data is now in PostgreSQL
 _LOCK_TIMEOUTS = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY", "55P03")  # the last is PostgreSQL's code
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "42P01")  # the last is a missing table
 _PRAGMAS = """
     PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 64000000; PRAGMA synchronous = FULL;
     PRAGMA cache_size = -64000; PRAGMA secure_delete = ON;
@@ -55,6 +57,7 @@ class Database:
     Args:
         location: An existing SQLite file, a PostgreSQL URL, or None for a new database in memory.
         layout: Which of a site's two databases it is.
+        may_create: Whether an empty database gets its tables. Otherwise it counts as damaged.
 
     Raises:
         InputError: The URL is not a PostgreSQL one.
@@ -62,37 +65,51 @@ class Database:
         WantadsError: It is from a newer release, or the PostgreSQL driver is missing.
     """
 
-    def __init__(self, location: Path | str | None, layout: DatabaseLayout = SITE) -> None:
+    def __init__(
+        self, location: Path | str | None, layout: DatabaseLayout = SITE, may_create: bool = True
+    ) -> None:
         self.layout = layout
         self.file = location if isinstance(location, Path) else None
         self.name = str(location)
         self._is_sqlite = not isinstance(location, str)
+        self._lock_name = f"wantads {layout.file_name}"
+        self._open_inode: int | None = None
         if isinstance(location, str):
-            self._engine = _postgresql_engine(location, layout)
+            self._engine = postgresql.engine_for(location)
             weakref.finalize(self, self._engine.dispose)
             self.name = str(self._engine.url.set("postgresql", query={}))
         elif location:
             self._use_sqlite(poolclass=sa.NullPool)
         else:  # a database in memory is its one connection, which threads take in turn
             self._use_sqlite(poolclass=sa.QueuePool, pool_size=1, max_overflow=0)
+        if not may_create:
+            self._check_file()  # before SQLite sees an empty file, and deletes its journal
         with self.reading() as connection:
             revision = self._stored_revision(connection)
+            missing = set(layout.metadata.tables) - set(sa.inspect(connection).get_table_names())
+        if (missing and revision == layout.revision) or not (revision or may_create):
+            lost = ", ".join(sorted(missing)) or layout.version_table
+            raise self._damaged(f"has lost these tables: {lost}")
         if revision != layout.revision:
             self._migrate()
 
     def reading(self) -> AbstractContextManager[Connection]:
         """Open one consistent snapshot, which waits for no writer."""
-        begin = "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        return self._transaction(begin)
+        if self._is_sqlite:
+            return self._transaction("BEGIN")
+        return self._transaction(postgresql.begin_reading(self.layout.wait_seconds))
 
     @contextmanager
     def writing(self, commit: bool = True) -> Iterator[Connection]:
         """Open the one writing transaction. It is undone on an error, or if `commit` is false."""
-        lock = f"SELECT pg_advisory_xact_lock(hashtext('wantads {self.layout.file_name}'))"
-        begin = "BEGIN IMMEDIATE" if self._is_sqlite else lock
+        begin = "BEGIN IMMEDIATE"
+        if not self._is_sqlite:
+            limits = self.layout.wait_seconds, self.layout.silent_seconds
+            begin = postgresql.begin_writing(self._lock_name, *limits)
         with self._wait_for_turn(), self._transaction(begin) as connection:
             if self.file and os.path.exists(self.file.with_suffix(MOVED)):
                 raise StoreError("The site has just moved to PostgreSQL. Run this again.")
+            self._check_file()
             yield connection
             if commit:
                 connection.commit()
@@ -102,7 +119,9 @@ class Database:
 
         Otherwise a SQLite file is closed after each one, so that the file alone holds all data.
         """
-        if isinstance(self._engine.pool, sa.NullPool):
+        if self.file and isinstance(self._engine.pool, sa.NullPool):
+            self._check_file()
+            self._open_inode = self.file.stat().st_ino
             self._use_sqlite(poolclass=sa.QueuePool, pool_size=4, max_overflow=-1)
 
     def copy_file(self, path: Path) -> None:
@@ -124,6 +143,28 @@ class Database:
     def close(self) -> None:
         """Close the connections that are kept open."""
         self._engine.dispose()
+
+    def _check_file(self) -> None:
+        """An open connection would go on writing to a deleted file, and all of that is lost."""
+        if not self.file:
+            return
+        try:
+            stat = self.file.stat()
+        except FileNotFoundError:
+            raise self._damaged("is missing") from None
+        if not stat.st_size:
+            raise self._damaged("is empty")
+        if self._open_inode not in (None, stat.st_ino):
+            raise StoreError(f"{self.name} was replaced while it was in use. Start again.")
+
+    def _damaged(self, fault: str) -> StoreError:
+        advice = "Stop any server, and restore it from a backup."
+        if self.layout.metadata is LEDGER.metadata:
+            advice += (
+                " Without a backup, put a new site's empty ledger in its place. "
+                "Every budget then starts again from zero."
+            )
+        return StoreError(f"{self.name} {fault}. {advice}")
 
     def _use_sqlite(self, **pool_options: Any) -> None:
         connect = partial(_connect_sqlite, self.file, self.layout.wait_seconds)
@@ -153,7 +194,11 @@ class Database:
             original = getattr(error, "orig", error)
             cause = str(original).partition("\n")[0].rstrip(".")
             code = getattr(original, "sqlite_errorname" if self._is_sqlite else "sqlstate", None)
+            if code in _DAMAGE or cause.startswith("no such table"):
+                raise self._damaged(f"can't be used: {cause}") from error
             busy = code in _LOCK_TIMEOUTS
+            if busy and not self._is_sqlite and (seconds := self.layout.silent_seconds):
+                postgresql.end_silent_holder(self._engine, self._lock_name, seconds)
             advice = "Another command is writing to it; try again." if busy else "Nothing changed."
             raise StoreError(f"{self.name} can't be used: {cause}. {advice}") from error
 
@@ -189,24 +234,3 @@ def _connect_sqlite(path: Path | None, wait_seconds: float) -> sqlite3.Connectio
     )
     connection.executescript(_PRAGMAS)
     return connection
-
-
-def _postgresql_engine(url: str, layout: DatabaseLayout) -> sa.Engine:
-    try:
-        parsed = sa.make_url(url)
-    except (sa.exc.ArgumentError, ValueError):
-        parsed = None
-    if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
-        raise InputError("The database URL must look like postgresql://user@host/database.")
-    options = f"-c lock_timeout={layout.wait_seconds}s -c synchronous_commit=on"
-    try:
-        return sa.create_engine(
-            parsed.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "options": options},
-            pool_pre_ping=True,
-            pool_size=3,
-        )
-    except ImportError:
-        raise WantadsError(
-            "PostgreSQL needs its driver. In the project's folder: pip install '.[postgresql]'"
-        ) from None

@@ -1,5 +1,7 @@
 """Keeps vectors, inventories and thesauri on disk, by content. It is always safe to delete."""
 
+import errno
+import logging
 import os
 import shutil
 import sqlite3
@@ -24,7 +26,9 @@ VERSION = 1  # raise it when the encoder or the saved arrays change
 KEPT_OF_A_KIND = 8
 Value = TypeVar("Value")
 _RECORD = np.dtype([("codes", np.int8, DIMENSIONS), ("scale", "<f4")])
+_DAMAGED_FILE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _CHUNK = 1024  # an interrupted run loses at most this many embeddings
+log = logging.getLogger("wantads")
 
 
 def default_cache_folder() -> Path:
@@ -35,12 +39,14 @@ def default_cache_folder() -> Path:
 class IndexCache:
     """A cache in `folder`, for vectors from this `encoder`.
 
-    Its methods raise `WantadsError` if the folder can't be written.
+    What is damaged is built again, and what finds no room on the disk is used without being saved.
+    Its methods raise `WantadsError` if the folder can't be written for another reason.
     """
 
     def __init__(self, folder: Path, encoder: Encoder) -> None:
         self.folder = folder / f"v{VERSION}"
         self.encoder = encoder
+        self._vectors_file = self.folder / "vectors.sqlite"
 
     def get(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value:
         """Return the value of a `kind` that is saved under `key`. If there is none, `build` it."""
@@ -64,10 +70,16 @@ class IndexCache:
         with self._clear_errors():
             if (found := self.find(type(value), key)) is not None:
                 return found
-            shutil.rmtree(folder, ignore_errors=True)  # a damaged one
+            if folder.exists():
+                log.warning("%s was damaged, and is built again.", folder)
+                shutil.rmtree(folder, ignore_errors=True)
             try:
                 saved_arrays.save(value, folder, VERSION)
-            except OSError:
+            except OSError as error:
+                # NumPy gives no number when it could write only a part of an array.
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, None):
+                    log.warning("The disk is full, so %s is not saved.", folder)
+                    return value
                 if not folder.exists():  # else another process saved the same one first
                     raise
             with suppress(FileNotFoundError):
@@ -94,11 +106,22 @@ class IndexCache:
 
     def embed(self, texts: Sequence[str]) -> VectorIndex:
         """Return the vectors of `texts`. Only those that were never seen cost an embedding."""
+        with self._clear_errors():
+            try:
+                return self._embed(texts)
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorname not in _DAMAGED_FILE:
+                    raise
+            log.warning("%s was damaged, and is built again.", self._vectors_file)
+            self._vectors_file.unlink(missing_ok=True)
+            return self._embed(texts)
+
+    def _embed(self, texts: Sequence[str]) -> VectorIndex:
         hashes = np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
         keys, firsts, spread = np.unique(
             hashes.view(np.int64), return_index=True, return_inverse=True
         )
-        with self._clear_errors(), closing(self._connect()) as database:
+        with closing(self._connect()) as database:
             records, missing = _load_vectors(database, keys)
             with progress("Embedding ads", len(missing)) as advance:
                 size = _CHUNK * batch_multiplier()
@@ -107,14 +130,13 @@ class IndexCache:
                     index = VectorIndex.of(self.encoder.embed([texts[i] for i in firsts[part]]))
                     records["codes"][part], records["scale"][part] = index.codes, index.scales
                     rows = [(int(keys[i]), records[i].tobytes()) for i in part]
-                    with database:
-                        database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+                    _save_vectors(database, rows)
                     advance(len(part))
         return VectorIndex.of_codes(read_only(records["codes"][spread]), records["scale"][spread])
 
     def _connect(self) -> sqlite3.Connection:
         self.folder.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(self.folder / "vectors.sqlite", timeout=120)
+        database = sqlite3.connect(self._vectors_file, timeout=120)
         database.execute(
             "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, record BLOB)"
         )
@@ -129,6 +151,15 @@ class IndexCache:
                 f"The cache in {self.folder} can't be used ({error}). "
                 "Delete it, or name a writable folder with WANTADS_CACHE."
             ) from error
+
+
+def _save_vectors(database: sqlite3.Connection, rows: list[tuple[int, bytes]]) -> None:
+    try:
+        with database:
+            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_FULL":
+            raise
 
 
 def _load_vectors(database: sqlite3.Connection, keys: Array) -> tuple[Array, Array]:

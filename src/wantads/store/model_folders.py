@@ -4,12 +4,14 @@ A model's folder is named "TIME-STAMP": when it was saved, and the latest change
 """
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from wantads.core.files import atomic_write
 from wantads.core.times import now
 
 FOLDER = "models"
+SERVING_PART = "serving"  # the folder, inside a model's, with the part that a server loads
 _POINTER = "current"
 _MODELS_KEPT = 2  # the one before the current one may still be loading somewhere
 
@@ -18,9 +20,25 @@ def current_model(site: Path) -> Path | None:
     """Return the folder of the current model of `site`, or None if it has none."""
     try:
         name = (site / FOLDER / _POINTER).read_text(encoding="utf-8", errors="replace").strip()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    return site / FOLDER / Path(name).name
+    # An emptied pointer gives a folder that doesn't exist, so that the model counts as damaged.
+    return site / FOLDER / (Path(name.replace("\0", "")).name or "unnamed")
+
+
+def has_serving_part(model: Path | None) -> bool:
+    """Return whether a `model` has a part for serving. One from 0.1 has none."""
+    return model is not None and (model / SERVING_PART).exists()
+
+
+def file_states(model: Path) -> frozenset[tuple[Path, int, int]]:
+    """Return the path, size and time of each file of `model`, to see cheaply that one changed."""
+    states = set()
+    for path in model.rglob("*"):
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            states.add((path, stat.st_size, stat.st_mtime_ns))
+    return frozenset(states)
 
 
 def trained_at(site: Path) -> int | None:

@@ -50,9 +50,16 @@ ROUTERS = (
 )
 
 
-def create_app(folder: Path, encoder: PathLike | None, access_log: bool) -> ASGIApp:
-    """Return the application for the site in `folder`. With `access_log`, it logs every request."""
-    worker = Worker(Site(folder, encoder=encoder))
+def create_app(
+    folder: Path, encoder: PathLike | None, database_url: str, access_log: bool
+) -> ASGIApp:
+    """Return the application for the site in `folder`. With `access_log`, it logs every request.
+
+    `database_url` is that setting as it was when the server started.
+    """
+    site = Site(folder, encoder=encoder)
+    site.storage.keep_open(database_url)
+    worker = Worker(site)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

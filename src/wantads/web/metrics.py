@@ -5,7 +5,7 @@ import os
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from wantads.serving.server_process import METRICS_FOLDER
+from wantads.serving.metrics_files import METRICS_FOLDER
 
 REQUESTS = Counter("wantads_requests", "HTTP requests.", ["route", "status"])
 SECONDS = Histogram(

@@ -12,7 +12,7 @@ from wantads.core.errors import WantadsError
 from wantads.store.api_keys import hash_token
 from wantads.web.access import Access, Policy, RouteTable
 from wantads.web.metrics import REQUESTS, SECONDS
-from wantads.web.problems import RefusalError, error_reply
+from wantads.web.problems import RefusalError, error_reply, is_full_disk
 from wantads.web.worker import Worker
 
 log = logging.getLogger("wantads")
@@ -65,7 +65,7 @@ class RequestMiddleware:
                 _check_size(int(headers[b"content-length"]), policy)
             await self._app(scope, receive_within_limit, send_noting_status)
         except Exception as error:
-            if not isinstance(error, RefusalError):
+            if not isinstance(error, RefusalError) and not is_full_disk(error):
                 log.exception("A request failed.")
             if not status:
                 as_page = policy.html_errors if policy else b"html" in headers.get(b"accept", b"")

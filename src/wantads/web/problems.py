@@ -1,5 +1,6 @@
 """Turns an error into a reply: one shape of JSON for programs, or a page for people."""
 
+import errno
 import logging
 from dataclasses import dataclass
 from typing import Any
@@ -7,16 +8,23 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from wantads.core.errors import InputError, NotFoundError, WantadsError
+from wantads.core.errors import InputError, NotFoundError, StoreError, WantadsError
 from wantads.core.remedies import worded
 from wantads.serving.decision_messages import describe_invalid_field
 from wantads.web.replies import ANY_ORIGIN, json_reply, page_reply
 from wantads.web.wording import WEB
 
 log = logging.getLogger("wantads")
-EXPECTED_ERRORS = (HTTPException, RequestValidationError, ValidationError, WantadsError)
+EXPECTED_ERRORS = (
+    ClientDisconnect,
+    HTTPException,
+    RequestValidationError,
+    ValidationError,
+    WantadsError,
+)
 _KINDS = {
     401: "unauthorized",
     403: "forbidden",
@@ -58,6 +66,11 @@ class RefusalError(HTTPException):
         self.field = field
 
 
+def is_full_disk(error: Exception) -> bool:
+    """Return whether `error` says that there is no room for a file, such as an upload."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def error_reply(error: Exception, as_page: bool) -> Response:
     """Return the reply to `error`, as a page or as JSON."""
     status, problem = _describe(error)
@@ -73,6 +86,10 @@ def _describe(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, RequestValidationError | ValidationError):
         field, message = describe_invalid_field(error.errors()[0])
         return 422, Problem(message, InputError.kind, field)
+    if isinstance(error, ClientDisconnect):  # nobody reads this reply, but the metrics count it
+        return 400, Problem("The request ended before its body did.", InputError.kind, "body")
+    if is_full_disk(error):
+        return 503, Problem("The server's disk is full. Nothing was recorded.", StoreError.kind)
     if isinstance(error, HTTPException):
         kind = _KINDS.get(error.status_code, InputError.kind)
         return error.status_code, Problem(error.detail, kind, getattr(error, "field", None))

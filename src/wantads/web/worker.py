@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 import multiprocessing
 import os
 import signal
@@ -28,9 +27,9 @@ from wantads.serving.loading_cache import NotReadyError
 from wantads.serving.repeating_threads import repeat
 from wantads.serving.snapshot_loader import Snapshot
 from wantads.web.metrics import EVENTS, FILLED, SLOTS
+from wantads.web.proxy_watch import ProxyWatch
 
 Result = TypeVar("Result")
-log = logging.getLogger("wantads")
 _POLL_SECONDS = 0.2
 _FLUSH_SECONDS = 2.0
 # A lane has its own threads for one kind of slow work, so that no kind can hold up another.
@@ -42,13 +41,12 @@ class Worker:
     """A `site`'s ad server, with its background threads and its lanes for slow requests."""
 
     def __init__(self, site: Site) -> None:
-        site.storage.keep_open()
         self.site = site
         self._ad_server = AdServer(site.storage, reads_posts=False)
         self._snapshots = self._ad_server.snapshots
         self._event_writer = self._ad_server.event_writer
         self._stopping = Event()
-        self._warned_of_proxy = False
+        self._proxy_watch = ProxyWatch(site.storage.database)
         self._lanes = {name: ThreadPoolExecutor(size, name) for name, size in _LANE_THREADS.items()}
         self._waiting: Counter[str] = Counter()
 
@@ -71,7 +69,8 @@ class Worker:
             _exit_if_orphaned,
         ):
             repeat(job, _POLL_SECONDS, self._stopping)
-        repeat(self._event_writer.flush, _FLUSH_SECONDS, self._stopping)
+        for job in (self._event_writer.flush, self._proxy_watch.report):
+            repeat(job, _FLUSH_SECONDS, self._stopping)
         # A thread that holds the ledger's lock must not wait long for its turn in Python.
         sys.setswitchinterval(0.001)
         gc.freeze()
@@ -143,13 +142,11 @@ class Worker:
     def address_of(self, request: Request) -> visitors.Address | None:
         """Return the visitor's address. X-Forwarded-For counts only from a trusted proxy."""
         forwarded = ",".join(request.headers.getlist("x-forwarded-for"))
-        if forwarded and not self._warned_of_proxy and not self._is_from_proxy(request):
-            self._warned_of_proxy = True
-            log.warning(
-                "X-Forwarded-For was ignored. If there is a proxy in front, list it under "
-                "trusted_proxies, or all visitors count as one."
-            )
-        return visitors.client_address(_peer(request), forwarded, self.settings.trusted_proxies)
+        proxies = self.settings.proxies
+        peer = visitors.parsed_address(_peer(request))
+        if forwarded and peer and not visitors.is_proxy(peer, proxies):
+            self._proxy_watch.note(peer, forwarded)
+        return visitors.client_address(_peer(request), forwarded, proxies)
 
     def base_url(self, request: Request) -> str:
         """Return the server's public url: that of the settings, or else that of `request`."""
@@ -161,8 +158,7 @@ class Worker:
         return f"{scheme}://{request.headers.get('host', '127.0.0.1')}"
 
     def _is_from_proxy(self, request: Request) -> bool:
-        proxies = self.settings.trusted_proxies
-        return bool(proxies) and visitors.is_proxy(visitors.parsed_address(_peer(request)), proxies)
+        return visitors.is_proxy(visitors.parsed_address(_peer(request)), self.settings.proxies)
 
     def _is_full(self, lane: str) -> bool:
         return self._waiting[lane] >= _MOST_WAITING[lane]

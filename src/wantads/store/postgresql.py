@@ -1,0 +1,74 @@
+"""How PostgreSQL is reached, and how its one writer's lock is taken and taken back.
+
+Nothing is left on a connection between transactions: there are no start-up options, no prepared
+statements and no session locks. So a pooler may give each transaction another connection.
+"""
+
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from wantads.core.errors import InputError, WantadsError
+
+_END_SILENT_HOLDER = sa.text("""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND datname = current_database()
+    AND objid = hashtext(:lock)::oid AND wait_event_type = 'Client'
+    AND state_change < clock_timestamp() - make_interval(secs => :seconds)
+""")
+
+
+def engine_for(url: str) -> sa.Engine:
+    """Return an engine for `url`, with all the parameters that the URL has.
+
+    Raises:
+        InputError: The URL is not a PostgreSQL one.
+        WantadsError: The driver is missing.
+    """
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        parsed = None
+    if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
+        raise InputError("The database URL must look like postgresql://user@host/database.")
+    query = {"connect_timeout": "5", **parsed.query}
+    try:
+        return sa.create_engine(
+            parsed.set(drivername="postgresql+psycopg", query=query),
+            connect_args={"client_encoding": "utf8", "prepare_threshold": None},
+            pool_pre_ping=True,
+            pool_size=3,
+        )
+    except ImportError:
+        raise WantadsError(
+            "PostgreSQL needs its driver. In the project's folder: pip install '.[postgresql]'"
+        ) from None
+
+
+def begin_reading(wait_seconds: int) -> str:
+    """Return the SQL that opens a snapshot."""
+    return (
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+        f"SET LOCAL lock_timeout = '{wait_seconds}s'"
+    )
+
+
+def begin_writing(lock: str, wait_seconds: int, silent_seconds: int) -> str:
+    """Return the SQL that takes the `lock`, which a writer loses after `silent_seconds`."""
+    return (
+        # Whatever the database's default is, a writer must see what the one before it wrote.
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
+        "SET LOCAL synchronous_commit = on; "
+        f"SET LOCAL lock_timeout = '{wait_seconds}s'; "
+        f"SET LOCAL idle_in_transaction_session_timeout = '{silent_seconds}s'; "
+        f"SELECT pg_advisory_xact_lock(hashtext('{lock}'))"
+    )
+
+
+def end_silent_holder(engine: sa.Engine, lock: str, silent_seconds: int) -> None:
+    """Undo the transaction that holds the `lock`, if its client is silent for `silent_seconds`.
+
+    PostgreSQL's own timeout misses a client that froze in the middle of a batch of statements.
+    """
+    with suppress(sa.exc.SQLAlchemyError), engine.connect() as connection:
+        connection.execute(_END_SILENT_HOLDER, {"lock": lock, "seconds": silent_seconds})
