@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from wantads.core.errors import InputError
@@ -10,7 +11,7 @@ from wantads.core.settings import change_settings
 from wantads.sites.site_databases import open_ledger, open_tables
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.change_stamps import latest_stamp
-from wantads.store.database import LEDGER, MOVED, SITE, Connection, Database
+from wantads.store.database import LEDGER, MOVED, SITE, Connection, Database, DatabaseLayout
 from wantads.store.ledger_entries import last_number
 from wantads.store.ledger_sums import total_spend
 from wantads.store.site_values import site_value
@@ -50,13 +51,17 @@ def move_to_postgresql(storage: SiteStorage, database_url: str | None) -> Moved:
     open_tables(storage.folder, "").close()
     open_ledger(storage.folder, "").close()
     # One copy waits while the other is written, which must not count as being frozen.
-    targets = [(url, layout._replace(silent_seconds=0)) for layout in (SITE, LEDGER)]
+    new = [(url, layout._replace(silent_seconds=0)) for layout in (SITE, LEDGER)]
+    places: list[tuple[Path | str, DatabaseLayout]] = [
+        (site_file, SITE),
+        (ledger_file, LEDGER),
+        *new,
+    ]
     with storage.in_service(alone=True):
         storage.close()
         with ExitStack() as stack:
             old_site, old_ledger, new_site, new_ledger = (
-                stack.enter_context(closing(Database(*place)))
-                for place in ((site_file, SITE), (ledger_file, LEDGER), *targets)
+                stack.enter_context(closing(Database(*place))) for place in places
             )
             # Holding the writers' locks keeps any import or event from being left behind.
             with old_site.writing() as site, old_ledger.writing() as ledger:

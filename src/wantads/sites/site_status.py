@@ -8,7 +8,6 @@ from wantads.core.remedies import Message, Remedy
 from wantads.core.settings import SETTINGS_FILE
 from wantads.reading.sentence_network import READER_VERSION
 from wantads.sites.site_storage import SiteStorage
-from wantads.sites.site_training import model_damage
 from wantads.sites.untrusted_proxies import advice_about, untrusted_proxies
 from wantads.store import dangling_references, model_folders, post_readings
 from wantads.store.change_stamps import latest_stamp
@@ -63,7 +62,7 @@ def site_status(storage: SiteStorage) -> Status:
         StoreError: Its tables or its ledger are lost or damaged.
     """
     _ = storage.ledger  # nothing here needs it, but its loss must be reported
-    damage = model_damage(model_folders.current_model(storage.folder))
+    damage = _model_damage(storage)
     trained_at = model_folders.trained_at(storage.folder)
     with storage.database.reading() as connection:
         rows = {name: count_where(connection, name) for name in (*_TRAINED_ON, "campaigns")}
@@ -94,6 +93,15 @@ def model_state(connection: Connection, trained_at: int | None) -> str:
     if trained_at is None:
         return "none"
     return "behind" if latest_stamp(connection, *_TRAINED_ON) > trained_at else "current"
+
+
+def _model_damage(storage: SiteStorage) -> str:
+    model = model_folders.current_model(storage.folder)
+    if model is None:
+        return ""
+    from wantads.sites.site_training import model_damage  # slow to import
+
+    return model_damage(model)
 
 
 def _next_steps(connection: Connection, status: Status) -> Iterator[Message]:
