@@ -19,3 +19,31 @@ def test_a_block_covers_its_place_and_a_category_its_branches():
     for nonsense in ({}, {"author": "a", "post": "p"}, {"author": "a", "ad": " "}):
         with pytest.raises(InputError):
             Block.of(**nonsense)
+
+
+@pytest.mark.parametrize(
+    ("blocked", "category", "is_blocked"),
+    [
+        ("Drinks > Wine", "Drinks > Wine, Gifts", True),
+        ("Drinks > Wine", "Gifts; Drinks>Wine>Red", True),
+        ("Drinks>Wine", "Shop › DRINKS  ›  Wine", True),
+        ("Drinks / Wine", "Drinks &gt; Wine|Sale", True),
+        ("Food, Beverages and Tobacco", "Food, Beverages &amp; Tobacco > Cigars", True),
+        ("Drinks > Wine", "Drinks", False),
+        ("Drinks > Wine", "Drinks > Wine glasses", False),
+        ("Drinks > Wine", "Books > Wine, Drinks", False),
+        ("Drinks > Wine", "", False),
+    ],
+)
+def test_a_category_is_blocked_in_every_spelling(blocked, category, is_blocked):
+    rules = PublisherRules.of([], [Block.of(category=blocked)])
+    assert bool(rules.block_on("p", "ann", Ad("a", "", category=category), CPC)) == is_blocked
+
+
+def test_two_spellings_are_one_block(any_site):
+    any_site.import_("ads", [{"title": "Wine"}])
+    any_site.block(category="Drinks > Wine")
+    any_site.block(category="drinks>wine")
+    assert len(any_site.blocks()) == 1
+    any_site.block(category="Drinks / Wine", remove=True)
+    assert any_site.blocks() == []

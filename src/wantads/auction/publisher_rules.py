@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from wantads.auction.campaigns import Campaign
+from wantads.auction.categories import category_depth, category_key, covering_keys
 from wantads.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,6 +46,11 @@ class Block(NamedTuple):
             return cls("author", author, kind, value)
         return cls("post" if post else "site", post or "", kind, value)
 
+    @property
+    def target(self) -> tuple[str, str]:
+        """The kind and the value, which are the same for every spelling of a category."""
+        return self.kind, category_key(self.value) if self.kind == "category" else self.value
+
     def __str__(self) -> str:
         what = "every ad" if self.kind == "all" else f"the {self.kind} {self.value!r}"
         where = {"author": f"the pages of {self.place!r}", "post": f"the post {self.place!r}"}
@@ -53,10 +59,11 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class PublisherRules:
-    """The picks by author, and the blocks by scope and place and then by kind and value."""
+    """The picks by author, and the blocks by scope and place and then by their `target`."""
 
     picks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     blocks: Mapping[tuple[str, str], dict[tuple[str, str], Block]] = field(default_factory=dict)
+    deepest_category: int = 0  # the most names in a blocked category
 
     @classmethod
     def of(cls, picks: Iterable[Sequence[str]], blocks: Iterable[Block]) -> Self:
@@ -65,29 +72,28 @@ class PublisherRules:
         for author, ad in picks:
             by_author.setdefault(author, []).append(ad)
         by_place: dict[tuple[str, str], dict[tuple[str, str], Block]] = {}
+        deepest = 0
         for block in blocks:
-            by_place.setdefault((block.scope, block.place), {})[block.kind, block.value] = block
-        return cls(by_author, by_place)
+            by_place.setdefault((block.scope, block.place), {})[block.target] = block
+            if block.kind == "category":
+                deepest = max(deepest, category_depth(block.value))
+        return cls(by_author, by_place, deepest)
 
     def block_on(self, post: str, author: str, ad: "Ad", campaign: Campaign) -> Block | None:
         """Return a block that keeps an `ad` of this `campaign` off an `author`'s `post`."""
         for place in (("site", ""), ("author", author), ("post", post)):
             if blocks := self.blocks.get(place):
-                for name in _blockable_names(ad, campaign):
+                for name in _blockable_names(ad, campaign, self.deepest_category):
                     if name in blocks:
                         return blocks[name]
         return None
 
 
-def _blockable_names(ad: "Ad", campaign: Campaign) -> list[tuple[str, str]]:
-    """A blocked category covers what lies beneath it, as "Drinks" covers "Drinks > Wine"."""
-    path = ad.category.casefold()
+def _blockable_names(ad: "Ad", campaign: Campaign, depth: int) -> list[tuple[str, str]]:
     return [
         ("all", ""),
         ("ad", ad.id),
         ("campaign", campaign.id),
         ("advertiser", campaign.advertiser.casefold()),
-        ("category", path),
-        *(("category", part.strip()) for part in path.replace(",", ">").split(">")),
-        *(("category", path[:end].strip()) for end, mark in enumerate(path) if mark == ">"),
+        *(("category", key) for key in covering_keys(ad.category, depth)),
     ]

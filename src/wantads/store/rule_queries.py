@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from wantads.auction.campaigns import Campaign
 from wantads.auction.publisher_rules import MOST_PICKS, Block, PublisherRules
 from wantads.core.errors import InputError, NotFoundError
-from wantads.store.bulk_statements import delete_rows, replace_row
+from wantads.store.bulk_statements import delete_rows
 from wantads.store.change_stamps import record_change
 from wantads.store.site_schema import ads, blocks, campaigns, picks, posts
 from wantads.store.table_queries import id_in_other_case, stored_row
@@ -61,15 +61,23 @@ def add_block(connection: sa.Connection, block: Block) -> None:
     for kind, key in ((block.scope, block.place), (block.kind, block.value)):
         if kind in _COLUMNS and (similar := id_in_other_case(connection, key, _COLUMNS[kind])):
             raise NotFoundError(f"The site has no {kind} {key!r}, but has {similar!r}.")
-    replace_row(connection, blocks, **block._asdict())
+    _delete_block(connection, block)
+    connection.execute(blocks.insert().values(block._asdict()))
     record_change(connection, "rules")
 
 
 def remove_block(connection: sa.Connection, block: Block) -> None:
     """Delete `block`. Raises `NotFoundError` if the site doesn't have it."""
-    if not delete_rows(connection, blocks, **block._asdict()):
+    if not _delete_block(connection, block):
         raise NotFoundError(f"Nothing blocks {block}.")
     record_change(connection, "rules")
+
+
+def _delete_block(connection: sa.Connection, block: Block) -> int:
+    """Delete `block` in every spelling, and return how many rows that was."""
+    alike = list_blocks(connection, scope=block.scope, place=block.place, kind=block.kind)
+    same = [stored for stored in alike if stored.target == block.target]
+    return sum(delete_rows(connection, blocks, **stored._asdict()) for stored in same)
 
 
 def picks_of(connection: sa.Connection, author: str) -> list[str]:
