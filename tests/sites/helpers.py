@@ -25,7 +25,7 @@ TABLES = {
     "clicks": [{"user": "u", "ad": "007", "time": 1773502200}, {"user": "v", "ad": "x"}],
     "visits": [{"user": "u", "visited": "v", "count": 1200}],
     "campaigns": [
-        {"id": "c", "pricing": "CPC", "price": "1.234", "share": "12.5%", "end": "2026-05-01"}
+        {"id": "c", "pricing": "CPC", "price": 1.234, "share": "12.5%", "end": "2026-05-01"}
     ],
 }
 

@@ -5,14 +5,17 @@ import time
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import partial
 from urllib.parse import urlsplit
 
 import polars as pl
 
+from wantads.core.money import format_money
 from wantads.core.remedies import Message, Remedy
 from wantads.tables import amounts
 from wantads.tables.dates import parse_times
+from wantads.tables.grid import POINT_OR_THOUSANDS, Grid
 from wantads.tables.read_options import DecimalMark, ReadOptions
 from wantads.tables.table_schemas import TIMES, Column
 
@@ -34,14 +37,14 @@ class ParseState:
     Attributes:
         options: What the user said about the file.
         decimal: The decimal mark, as the user set it or as the file's other numbers settle it.
-        decimal_point: Whether the file's format implies a decimal point.
+        grid: The source, whose format may imply a decimal point.
         currencies: The currencies that all amounts so far may be in. It is empty before the first.
         remedies: The remedies for the cells that have failed so far.
     """
 
     options: ReadOptions
     decimal: DecimalMark | None
-    decimal_point: bool
+    grid: Grid
     currencies: set[str]
     remedies: set[Remedy] = field(default_factory=set)
 
@@ -163,7 +166,7 @@ def _parse_count(cell: str, state: ParseState) -> int:
     digits, unit = amounts.split_amount(cell)
     if unit:
         raise ValueError("is not a number")
-    return int(amounts.number_of(digits, _mark(digits, state), whole=True))
+    return int(_number(digits, state, whole=True))
 
 
 def _parse_money(cell: str, state: ParseState) -> int:
@@ -175,7 +178,7 @@ def _parse_money(cell: str, state: ParseState) -> int:
             expected = state.options.currency or "the currency of the amounts before it"
             raise ValueError(f"is not in {expected}; convert it")
         state.currencies = known & possible if known else possible
-    return amounts.micros_of(amounts.number_of(digits, _mark(digits, state)))
+    return amounts.micros_of(_number(digits, state))
 
 
 def _parse_share(cell: str, state: ParseState) -> float:
@@ -186,7 +189,22 @@ def _parse_share(cell: str, state: ParseState) -> float:
     return float(share)
 
 
+def _number(digits: str, state: ParseState, whole: bool = False) -> Decimal:
+    """Return an amount or a count. No format settles what a person meant by typing 1.500."""
+    if state.grid.typed and digits not in state.grid.numbers and not state.options.decimal:
+        # Other amounts may show that the point is a decimal one, but hardly in a count.
+        is_open = state.decimal is None or (whole and state.decimal == "point")
+        if is_open and re.match(POINT_OR_THOUSANDS, digits):
+            small = Decimal(digits)
+            plain = f"{small.normalize():f}" if whole else format_money(amounts.micros_of(small))
+            large = digits.replace(".", "")
+            raise ValueError(f"could mean {plain} or {large}; write one of those")
+    return amounts.number_of(digits, _mark(digits, state), whole)
+
+
 def _mark(digits: str, state: ParseState) -> DecimalMark | None:
-    if state.decimal is None and state.decimal_point and "," not in digits:
+    if digits in state.grid.numbers:
+        return "point"
+    if state.decimal is None and state.grid.decimal_point and "," not in digits:
         return "point"
     return state.decimal

@@ -17,6 +17,7 @@ LINE = "#line"  # where each row stands in its source
 PROBLEM = "#problem"  # why a row could not be split into cells, if so
 FEED_ITEM = "#feed item"  # marks the rows of a feed or a folder, for their layouts
 ESCAPED = r"^'('*[-=+@])"  # how an export keeps a cell from running as a formula
+POINT_OR_THOUSANDS = r"^[1-9]\d{0,2}\.\d{3}$"  # 1.500 could be 1.5 or 1500
 HEADER_WITHIN = 50  # the header is sought among this many rows
 NameCounter = Callable[[Sequence[str]], int]  # counts the known column names in a row
 
@@ -33,6 +34,9 @@ class Grid:
         sheet: Whether a person or a spreadsheet laid it out, so that it may have totals and gaps.
         guessed_encoding: The legacy encoding that had to be guessed, or "".
         places: A name for each row, where a number would say too little.
+        typed: Whether the cells come from a form or a program, where a string may be as a person
+            typed it.
+        numbers: The cells like 1.234 that the source held as numbers, whose point is a decimal one.
     """
 
     name: str
@@ -42,6 +46,8 @@ class Grid:
     sheet: bool = False
     guessed_encoding: str = ""
     places: tuple[str, ...] = ()
+    typed: bool = False
+    numbers: frozenset[str] = frozenset()
 
     def place(self, line: int) -> str:
         """Return what messages call the row at `line`, such as "line 7" or "file tea.md"."""
@@ -99,12 +105,15 @@ def grid_of_records(name: str, records: Iterable[tuple[int, Any]], unit: str = "
     lines: list[int] = []
     problems: list[str | None] = []
     columns: dict[str, list[str | None]] = {}
+    numbers: set[str] = set()
     for line, record in records:
         if isinstance(record, Mapping):
             for key, value in record.items():
                 column = columns.setdefault(str(key), [])
                 column += [None] * (len(lines) - len(column))
-                column.append(cell_text(value))
+                column.append(text := cell_text(value))
+                if not isinstance(value, str) and text and re.match(POINT_OR_THOUSANDS, text):
+                    numbers.add(text)
             problems.append(None)
         else:
             broken = isinstance(record, Exception)
@@ -115,7 +124,7 @@ def grid_of_records(name: str, records: Iterable[tuple[int, Any]], unit: str = "
         for key, column in zip(distinct_names(columns), columns.values(), strict=True)
     ]
     places = [pl.Series(LINE, lines, pl.UInt32), pl.Series(PROBLEM, problems, pl.String)]
-    return Grid(name, pl.DataFrame(cells + places), unit)
+    return Grid(name, pl.DataFrame(cells + places), unit, numbers=frozenset(numbers))
 
 
 def grid_of_frame(name: str, frame: pl.DataFrame, first_row: int = 1) -> Grid:
@@ -123,7 +132,12 @@ def grid_of_frame(name: str, frame: pl.DataFrame, first_row: int = 1) -> Grid:
     names = distinct_names(frame.columns)
     cells = [_as_text(column).alias(key) for key, column in zip(names, frame, strict=True)]
     numbered = pl.DataFrame(cells).with_row_index(LINE, first_row)
-    return Grid(name, numbered.with_columns(pl.lit(None, pl.String).alias(PROBLEM)), "row")
+    numbers: set[str] = set()
+    for column, texts in zip(frame, cells, strict=True):
+        if column.dtype.is_float() or column.dtype.is_decimal():
+            numbers.update(texts.filter(texts.str.contains(POINT_OR_THOUSANDS)))
+    numbered = numbered.with_columns(pl.lit(None, pl.String).alias(PROBLEM))
+    return Grid(name, numbered, "row", numbers=frozenset(numbers))
 
 
 def _as_text(column: pl.Series) -> pl.Series:

@@ -156,7 +156,7 @@ def _initial_state(
     )
     decimal = options.decimal or amounts.decimal_mark_in(typed)
     currencies = {options.currency} if options.currency else set()
-    return ParseState(options, decimal, grid.decimal_point, currencies)
+    return ParseState(options, decimal, grid, currencies)
 
 
 def _check_column(

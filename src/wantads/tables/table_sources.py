@@ -64,7 +64,10 @@ def grid_of(
     """
     if isinstance(source, str | os.PathLike):
         return _grid_of_file(Path(source), table, known_names, encoding)
-    name = f"The {table} table"
+    return replace(_grid_of_object(f"The {table} table", source), typed=True)
+
+
+def _grid_of_object(name: str, source: object) -> Grid:
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, pl.DataFrame):

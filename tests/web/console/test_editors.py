@@ -8,7 +8,11 @@ def test_a_campaign_and_an_ad_are_created_edited_found_and_paused(server, consol
     tab = console("campaigns/edit")
     fill(tab, id="boats", advertiser="Lakeside", price="lots", end="2099-05-31")
     assert "price: 'lots'" in press(tab, "Save")
-    fill(tab, price="1.234")
+    fill(tab, price="1.500", view_goal="10.000")
+    refusal = press(tab, "Save")
+    assert "price: '1.500' could mean 1.50 or 1500" in refusal
+    assert "view_goal: '10.000' could mean 10 or 10000" in refusal
+    fill(tab, price="1.2340", view_goal="")
     press(tab, "Save")
     tab = console("campaigns/edit?key=boats")
     fill(tab, share="12.5%")

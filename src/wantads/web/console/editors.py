@@ -1,6 +1,5 @@
 """The forms that create and change one campaign or ad. They are checked as an import is."""
 
-import re
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -35,7 +34,6 @@ _HINTS = {
     "campaign": "A campaign's id. An ad without a campaign is a house ad.",
     "sensitive_ok": "Yes lets the ad run on sensitive pages too, as a helpline's ad might.",
 }
-_AMBIGUOUS_AMOUNT = re.compile(r"\D*[1-9]\d{0,2},\d{3}\D*")  # 1,200 could be 1200 or 1.2
 
 
 class Field(NamedTuple):
@@ -71,7 +69,6 @@ def save_row(table: Table, console: SignedIn) -> Response:
     upload = console.file("image")
     image = upload.file.read(LARGEST_IMAGE + 1) if upload else None
     try:
-        _refuse_ambiguous_amounts(table, typed)
         if image is not None:
             checked_image_name(image)  # this raises for a bad image, before anything is written
         if key:
@@ -95,13 +92,6 @@ def set_status(table: Table, console: SignedIn) -> Response:
 
 def _columns(table: str) -> list[Column]:
     return [column for column in schema_named(table).columns if column.name != "image"]
-
-
-def _refuse_ambiguous_amounts(table: str, typed: dict[str, str]) -> None:
-    for column in _columns(table):
-        amount = typed[column.name]
-        if column.kind == "money" and _AMBIGUOUS_AMOUNT.fullmatch(amount):
-            raise InputError(f"{column.name}: write {amount} without a comma, or with a point.")
 
 
 def _changed_fields(console: ConsoleRequest, typed: dict[str, str]) -> dict[str, str | None]:
