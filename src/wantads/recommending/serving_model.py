@@ -17,6 +17,7 @@ from wantads.recommending.sparse_matrix import SparseMatrix
 
 VERSION = 1
 WISHES = SIGNAL_NUMBERS["wishes"]
+CLICKED_WISH = -3  # the reason of an ad that suits a member's wishes, and that they have clicked
 _ADS_BY_BLEND, _ADS_BY_WISHES = 16, 8
 _POPULARITY = [SIGNAL_NUMBERS[name] for name in ("popular", "recent", "trending")]
 _LEAST_SHARE_OF_BEST = 0.1
@@ -30,7 +31,7 @@ class MemberAds:
     Attributes:
         ads: The model's rows, or -1.
         fits: How well each ad fits the member, in hundredths.
-        reasons: Positions in `SIGNALS`.
+        reasons: Positions in `SIGNALS`, or `CLICKED_WISH`.
     """
 
     ads: Array
@@ -51,7 +52,9 @@ class MemberAds:
         close = cosines >= np.maximum(_LEAST_COSINE, cosines[:, :1] / 2)
         ads = np.hstack([np.where(kept, ranked.ads, -1), np.where(close, wished, -1)])
         fits = np.rint(100 * np.hstack([shares, np.clip(cosines / _FULL_FIT_COSINE, 0, 1)]))
-        reasons = np.hstack([ranked.reasons, np.full(wished.shape, WISHES)])
+        cells = np.arange(len(wished))[:, None] * seen.width + wished
+        is_clicked = np.isin(cells, seen.entry_rows * seen.width + seen.columns)
+        reasons = np.hstack([ranked.reasons, np.where(is_clicked, CLICKED_WISH, WISHES)])
         return cls(ads.astype(np.int32), fits.astype(np.uint8), reasons.astype(np.int8))
 
     @classmethod

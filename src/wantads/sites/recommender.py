@@ -7,7 +7,7 @@ from typing import Unpack
 
 import numpy as np
 
-from wantads.core.arrays import Strings
+from wantads.core.arrays import Rows, Strings
 from wantads.core.batches import in_batches
 from wantads.core.ids import hash_ids
 from wantads.core.parallel import batch_multiplier, map_blocks, progress, thread_count
@@ -36,6 +36,7 @@ from wantads.store.index_cache import IndexCache
 from wantads.store.member_queries import clicked_ads, members_in
 from wantads.store.model_folders import current_model
 from wantads.store.pseudonyms import ErasedMembers
+from wantads.store.recent_clicks import RecentClicks
 from wantads.store.table_queries import ads_changed_since
 
 Users = str | int | Iterable[str | int] | None
@@ -54,6 +55,7 @@ class Recommender:
         settings: A function that returns the current settings.
         cache: The cache through which new texts are embedded.
         folder: Where the model was loaded from, if it was.
+        ledger: The ledger with the clicks on served ads, if there is one.
 
     Example:
         >>> recommender = wantads.train("clicks.csv", ads="ads.csv")
@@ -67,12 +69,14 @@ class Recommender:
         settings: Callable[[], Settings],
         cache: IndexCache,
         folder: Path | None = None,
+        ledger: Database | None = None,
     ) -> None:
         self.folder = folder
         self._trained = model
         self._database = database
         self._settings = settings
         self._cache = cache
+        self._served_clicks = RecentClicks(ledger, model.stamp) if ledger else None
         self._updated = model.stamp, model  # one value, so that threads see both change together
 
     @property
@@ -166,18 +170,36 @@ class Recommender:
     def _load_block(self, model: ClickModel, users: Sequence[str]) -> MemberBlock:
         """Return `users` as they are now, which may differ from what the model learned."""
         rows = model.member_rows.rows_of(hash_ids(users))
-        clicked = replace(model.clicked.take(rows), width=len(model.ads.ids))
         with self._database.reading() as connection:
             members = load_members(connection, self._settings(), users)
             traits_changed = latest_stamp(connection, "members", "readings", "posts") > model.stamp
-            if latest_stamp(connection, "clicks", "erased") > model.stamp:
-                clicked = _current_clicks(connection, model, users)
+            clicked = self._current_clicks(connection, model, users, rows)
         block = model.people.take(np.where([members.has_profile(user) for user in users], rows, -1))
         if traits_changed:
             traits = member_traits(members, self._cache)
             updated = model.scorers.described([traits.get(user, MemberTraits()) for user in users])
             block = replace(block, rows=block.rows | updated)
         return block, clicked
+
+    def _current_clicks(
+        self, connection: Connection, model: ClickModel, users: Sequence[str], rows: Rows
+    ) -> SparseMatrix:
+        """Return the clicks that the model has at `rows`, with those that `users` made since."""
+        later: dict[str, list[str]] = {user: [] for user in users}
+        if latest_stamp(connection, "clicks") > model.stamp:
+            later = clicked_ads(connection, users)
+        if self._served_clicks:
+            self._served_clicks.catch_up()
+            for user, ads in later.items():
+                ads.extend(self._served_clicks.ads_of(user))
+        if latest_stamp(connection, "erased") > model.stamp:
+            erased = ErasedMembers.of(connection)
+            rows = np.where([erased.is_erased(user) for user in users], -1, rows)
+            later = {user: [] if erased.is_erased(user) else ads for user, ads in later.items()}
+        clicked = replace(model.clicked.take(rows), width=len(model.ads.ids))
+        if not any(later.values()):
+            return clicked
+        return SparseMatrix.of(clicked.scipy + _click_matrix(model, users, later).scipy)
 
 
 def current_recommender(storage: SiteStorage, previous: Recommender | None) -> Recommender:
@@ -192,7 +214,9 @@ def current_recommender(storage: SiteStorage, previous: Recommender | None) -> R
     if previous and previous.folder == folder:
         return previous
     model = load_model(folder)
-    return Recommender(model, database, lambda: storage.settings, storage.cache, folder)
+    return Recommender(
+        model, database, lambda: storage.settings, storage.cache, folder, storage.ledger
+    )
 
 
 def _rank(
@@ -208,10 +232,9 @@ def _rank(
     return map_blocks(rank_block, len(blocks), 1, remote=True)
 
 
-def _current_clicks(
-    connection: Connection, model: ClickModel, users: Sequence[str]
+def _click_matrix(
+    model: ClickModel, users: Sequence[str], ads: dict[str, list[str]]
 ) -> SparseMatrix:
-    ads = clicked_ads(connection, users)
     row_of = model.ads.row_of
     pairs = [(i, row_of[ad]) for i, user in enumerate(users) for ad in ads[user] if ad in row_of]
     rows, columns = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
