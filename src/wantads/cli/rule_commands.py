@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from wantads.cli.output import print_line, print_result
 from wantads.cli.shared_options import Json, SiteFolder, open_site
+from wantads.core.errors import InputError
 
 
 def pick(
@@ -53,18 +54,35 @@ def block(
 
 
 def override(
-    post: Annotated[str, Argument(help="The post's id.")],
-    verdict: Annotated[Literal["sensitive", "safe", "guard"], Argument(help="guard undoes yours.")],
+    post: Annotated[str | None, Argument(help="The post's id.")] = None,
+    verdict: Annotated[
+        Literal["sensitive", "safe", "guard"] | None, Argument(help="guard undoes yours.")
+    ] = None,
     site: SiteFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Overrule the guard on a post. The verdict outlasts later imports.
+    """Overrule the guard on a post. Alone, it lists the safe verdicts that have lapsed.
+
+    A safe verdict lapses if the post is edited and the guard objects to the new text.
 
     Example: wantads override p7 sensitive --site mysite
     """
+    if post is None:
+        _print_lapsed(open_site(site).lapsed_overrides(), as_json)
+        return
+    if verdict is None:
+        raise InputError(f"Give a verdict on {post!r}: sensitive, safe or guard.")
     open_site(site).override(post, None if verdict == "guard" else verdict == "sensitive")
     state = "is left to the guard" if verdict == "guard" else f"counts as {verdict}"
     print_result({"post": post, "verdict": verdict}, f"{post} {state}.", as_json)
+
+
+def _print_lapsed(posts: list[str], as_json: bool) -> None:
+    for post in posts:
+        text = f"{post} was edited after you called it safe, and the guard holds it back."
+        print_result({"post": post, "verdict": "lapsed"}, text, as_json)
+    if not posts and not as_json:
+        print_line("No verdict has lapsed.")
 
 
 def image(

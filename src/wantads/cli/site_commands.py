@@ -58,7 +58,8 @@ def import_(
         bool, Option("--dry-run", help="Show the columns and counts; change nothing.")
     ] = False,
     sync: Annotated[
-        bool, Option("--sync", help="Retire the ads or posts that the file no longer has.")
+        bool,
+        Option("--sync", help="Retire what the file no longer has; with --campaign, only there."),
     ] = False,
     rejects: Annotated[
         Path | None,

@@ -169,14 +169,16 @@ class Site:
             table: "ads", "posts", "members", "clicks", "visits" or "campaigns".
             source: A file, a data frame or a list of dicts; for posts also a folder.
             dry_run: Only count what would change.
-            sync: Also retire the ads or posts that the source doesn't have.
+            sync: Also retire the ads or posts that the source doesn't have. With `campaign`, only
+                that campaign's ads are retired.
             rejects: A file for the bad rows. The good rows are then imported without them.
             columns: The source's names for our columns, such as ``{"title": "Headline"}``.
             date_order: "dmy" or "mdy", for dates that could be either.
             decimal: "point" or "comma", for amounts such as 1.234 that could use either.
             encoding: The encoding of a CSV or TSV file that is misread.
             base_url: The shop's address, for a Shopify or WooCommerce export.
-            campaign: A campaign to put every imported ad in.
+            campaign: A campaign to put every imported ad in. No ad is taken from another campaign:
+                one whose id is in use there gets an id of its own.
             read_for: How many seconds to spend on reading new posts afterwards. If the encoder
                 can't be loaded, the posts stay unread and a note says why.
 
@@ -252,6 +254,8 @@ class Site:
 
     def remove(self, table: str, key: str) -> None:
         """Retire the row with the id `key` of the `table` "ads", "posts" or "campaigns".
+
+        A post's text is deleted. No feed brings the row back.
 
         Raises:
             InputError: There is no such row.
@@ -557,12 +561,20 @@ class Site:
     def override(self, post: str, sensitive: bool | None) -> None:
         """Overrule the guard on whether `post` is `sensitive`. None leaves it to the guard again.
 
+        False holds for the post's current text. It lapses if the guard objects to an edited one.
+
         Raises:
             InputError: There is no such post.
         """
         from wantads.sites.row_edits import override_guard
 
         override_guard(self.storage, checked_id(post), sensitive)
+
+    def lapsed_overrides(self) -> list[str]:
+        """Return the ids of the posts that were called safe, then edited, and are now held back."""
+        from wantads.sites.review_lists import lapsed_overrides
+
+        return lapsed_overrides(self.storage)
 
     # Reports and billing
 

@@ -121,12 +121,16 @@ class PageContexts:
             raise InputError(page.error)
         [features] = extract_features(read_pages([page]), self._storage.cache.encoder)
         resolved = ResolvedPage(page, features, request.id or "")
-        # With a known id, the post's own author, tags and override hold for this text too.
+        # With a known id, the post's own author and tags hold for this text too.
         if request.id and (
             post := load_posts(self._storage.database, [request.id]).get(request.id)
         ):
             page = page._replace(author=post.author or request.author)
-            resolved = resolve_post(post)._replace(page=page, features=features)
+            stored = resolve_post(post)
+            # "Safe" was said of the stored text, while "sensitive" holds for any.
+            is_same = page.text == stored.page.text and page.title in ("", stored.page.title)
+            override = stored.override if stored.override or is_same else None
+            resolved = stored._replace(page=page, features=features, override=override)
         return self._build_context(resolved, method, None)
 
     def _build_context(

@@ -1,7 +1,9 @@
 """Brings a table into a site, all or nothing."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,9 @@ from wantads.core.id_checks import checked_id
 from wantads.core.remedies import Message, Remedy
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import dangling_references, post_readings, row_merge
+from wantads.store.ad_identity import AdImport, site_id
 from wantads.store.database import Connection, Database
+from wantads.store.row_status import Origin
 from wantads.tables.grid import LINE, PROBLEM
 from wantads.tables.read_options import ReadOptions
 from wantads.tables.table_reader import Table, read_table, with_ids
@@ -42,6 +46,8 @@ class Imported:
         dry_run: Whether nothing was really changed.
         unread_posts: Posts that are stored but not read yet.
         notes: Warnings and advice.
+        renamed: The site's id for each ad whose given id belongs to another campaign's ad.
+        kept_stopped: Rows that stay paused or retired, because a person set that.
 
     Example:
         >>> site.import_("ads", [{"id": "tent", "title": "Two-person tent"}]).added
@@ -63,6 +69,8 @@ class Imported:
     dry_run: bool
     unread_posts: int = 0
     notes: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    kept_stopped: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields for JSON."""
@@ -75,13 +83,17 @@ def import_table(
     source: Source,
     options: ReadOptions,
     *,
-    dry_run: bool,
-    sync: bool,
-    rejects: PathLike | None,
-    campaign: str | None,
-    read_for: float,
+    dry_run: bool = False,
+    sync: bool = False,
+    rejects: PathLike | None = None,
+    campaign: str | None = None,
+    read_for: float = 0,
+    origin: Origin | None = None,
 ) -> Imported:
-    """Import `source` into the table `name`. `Site.import_` describes the arguments and errors."""
+    """Import `source` into the table `name`. `Site.import_` describes the arguments and errors.
+
+    The rows' `origin` is by default told from the source.
+    """
     schema = schema_named(name)
     if rejects is not None:
         rejects = Path(rejects)
@@ -91,16 +103,26 @@ def import_table(
     _check_table(table, schema, sync, rejects, campaign)
     rows = table.rows.drop(LINE)
     if campaign is not None:
-        rows = rows.with_columns(campaign=pl.lit(checked_id(campaign)))
-    # A rejected row is still in the file, so its ad or post isn't retired.
-    kept = {*rows["id"], *with_ids(table.mapped.cells, schema)["id"]} if sync else None
+        campaign = checked_id(campaign)
+        rows = rows.with_columns(campaign=pl.lit(campaign))
+    origin = origin or _origin_of(source, table, schema, sync, campaign)
     if not dry_run and not storage.exists:
         storage.create(storage.settings)
     database = storage.database if storage.exists else Database(None)
     with database.writing(commit=not dry_run) as connection:
         rows = row_merge.without_erased(connection, schema.name, rows)
         erased = len(table.rows) - len(rows)
-        merged = row_merge.merge(connection, schema.name, rows, kept)
+        renamed = {}
+        if schema.name == "ads":
+            given = rows["id"].to_list()
+            rows = AdImport(connection, origin, bool(campaign), set(given)).with_site_ids(rows)
+            renamed = {old: new for old, new in zip(given, rows["id"], strict=True) if old != new}
+        kept = None
+        if sync:
+            # A rejected row is still in the file, so its ad or post isn't retired.
+            rejected = _rejected_ids(connection, table, schema, campaign)
+            kept = row_merge.Sync({*rows["id"], *rejected}, campaign)
+        merged = row_merge.merge(connection, schema.name, rows, origin, kept)
         result = Imported(
             table=schema.name,
             read=table.read - erased,
@@ -112,12 +134,18 @@ def import_table(
             ignored_columns=table.mapped.ignored,
             dangling=dangling_references.count_dangling_in(connection, schema.name, rows),
             dry_run=dry_run,
-            notes=list(_notes(connection, table, schema, erased)),
+            notes=[
+                *_notes(connection, table, schema, erased),
+                *_notes_on_other_parties(schema, renamed, merged.kept_stopped),
+            ],
+            renamed=renamed,
             **merged._asdict(),
         )
         if rejects and not dry_run and (table.rejected or rejects.exists()):
             write_table(_rejected_rows(table), rejects)
     if schema.name == "posts" and not dry_run:
+        if result.retired:
+            database.drop_history()
         return _read_new_posts(storage, result, read_for)
     return result
 
@@ -134,7 +162,28 @@ def read_for_site(
 def import_rows(scratch: Database, name: str, rows: pl.DataFrame) -> None:
     """Merge checked `rows` into the table `name` of a `scratch` database, which is no site's."""
     with scratch.writing() as connection:
-        row_merge.merge(connection, name, rows)
+        row_merge.merge(connection, name, rows, Origin.OWN_TABLE)
+
+
+def _origin_of(
+    source: Source, table: Table, schema: Schema, sync: bool, campaign: str | None
+) -> Origin:
+    if campaign or table.mapped.layout:
+        return Origin.FEED
+    is_export = table.grid.header == schema.names
+    is_file = isinstance(source, str | os.PathLike)
+    return Origin.OWN_TABLE if is_export or not (is_file or sync) else Origin.FEED
+
+
+def _rejected_ids(
+    connection: Connection, table: Table, schema: Schema, campaign: str | None
+) -> list[str]:
+    """Return the ids that the site has for the rows of `table` that had a bad cell."""
+    rejected = with_ids(table.mapped.cells, schema).join(table.problems, on=LINE, how="semi")
+    if schema.name != "ads":
+        return rejected["id"].to_list()
+    rows = rejected.iter_rows(named=True)
+    return [site_id(connection, row["id"], campaign or row.get("campaign")) for row in rows]
 
 
 def _check_table(
@@ -189,6 +238,28 @@ def _notes(connection: Connection, table: Table, schema: Schema, erased: int) ->
         if any(campaign.similar or schema.name == "campaigns" for campaign in unknown):
             names = ", ".join(map(str, unknown))
             yield f"Some ads can't run, because their campaign is unknown: {names}."
+
+
+def _notes_on_other_parties(
+    schema: Schema, renamed: dict[str, str], kept_stopped: int
+) -> Iterator[str]:
+    if renamed:
+        examples = ", ".join(f"{old!r} is {new!r}" for old, new in islice(renamed.items(), 3))
+        yield (
+            f"{len(renamed):,} ads have the id of an ad in another campaign, which is left as it "
+            f"is. On this site they have ids of their own: {examples}."
+        )
+    if kept_stopped and schema.name == "posts":
+        yield (
+            f"{kept_stopped:,} posts stay deleted, because they were deleted by hand. To bring "
+            "one back, send it with its text over HTTP or from Python."
+        )
+    elif kept_stopped:
+        yield (
+            f"{kept_stopped:,} {schema.name} stay paused or retired, because they were stopped by "
+            "hand. To run one again, set its status to active in the console, over HTTP, from "
+            "Python or in an export."
+        )
 
 
 def _rejected_rows(table: Table) -> pl.DataFrame:

@@ -15,7 +15,7 @@ def posts_to_review(
     """Return a `window` of posts, the most sensitive first.
 
     They are those that match `search` or, if that is empty, those of the list named "held",
-    "borderline" or "overridden".
+    "lapsed", "borderline" or "overridden".
     """
     with storage.database.reading() as connection:
         if search:
@@ -24,7 +24,15 @@ def posts_to_review(
             return console_queries.borderline_posts(connection, shipped_guard().threshold, window)
         if list_name == "overridden":
             return console_queries.overridden_posts(connection, window)
-        return console_queries.held_posts(connection, storage.languages() - {ENGLISH}, window)
+        exempt_languages = storage.languages() - {ENGLISH}
+        if list_name == "lapsed":
+            return console_queries.lapsed_posts(connection, exempt_languages, window)
+        return console_queries.held_posts(connection, exempt_languages, window)
+
+
+def lapsed_overrides(storage: SiteStorage) -> list[str]:
+    """Return the ids of the posts that were called safe, then edited, and are now held back."""
+    return [post.id for post in posts_to_review(storage, "lapsed", "", slice(None))]
 
 
 def unknown_urls(storage: SiteStorage) -> list[tuple[str, int]]:

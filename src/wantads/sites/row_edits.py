@@ -1,20 +1,22 @@
 """Reads, changes and removes single rows, through the same checks as an import."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-import polars as pl
-
-from wantads.core.errors import InputError
+from wantads.core.errors import InputError, NotFoundError
+from wantads.core.id_checks import checked_id
 from wantads.sites.exports import exported_rows
-from wantads.sites.imports import read_for_site
+from wantads.sites.imports import Imported, import_table, read_for_site
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import row_updates
+from wantads.store.ad_identity import site_id
 from wantads.store.row_merge import merge, without_erased
+from wantads.store.row_status import Origin, status_set_by_hand
 from wantads.store.table_queries import no_such_row, stored_row
 from wantads.tables.grid import LINE
 from wantads.tables.read_options import ReadOptions
-from wantads.tables.table_schemas import schema_named
+from wantads.tables.table_schemas import Schema, schema_named
 
 
 def get_row(storage: SiteStorage, name: str, key: str) -> dict[str, Any]:
@@ -33,6 +35,46 @@ def get_row(storage: SiteStorage, name: str, key: str) -> dict[str, Any]:
     if rows.is_empty():
         raise no_such_row(schema.name, key)
     return rows.row(0, named=True)
+
+
+def add_rows(storage: SiteStorage, name: str, rows: list[dict[str, Any]]) -> Imported:
+    """Add or update `rows` of the table `name`. A field that a row leaves out keeps its value.
+
+    Raises:
+        InputError: A row is not valid.
+    """
+    schema = schema_named(name)
+    if "id" in schema.names:
+        rows = _with_stored_values(storage, schema, rows)
+    return import_table(storage, name, rows, ReadOptions(), origin=Origin.EDIT)
+
+
+def _with_stored_values(
+    storage: SiteStorage, schema: Schema, rows: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Give each row its stored value for every field that is required or that another row has.
+
+    An import reads the rows as one table, in which a field that was left out would be emptied.
+    """
+    names = {name for row in rows for name in row} - {"status"}
+    names |= {column.name for column in schema.columns if column.required}
+    filled = []
+    for row in rows:
+        kept = {}
+        if (missing := names - set(row)) and row.get("id") is not None:
+            with suppress(NotFoundError):
+                stored = get_row(storage, schema.name, _stored_id(storage, schema, row))
+                kept = {name: stored.get(name) for name in missing}
+        filled.append(row | kept)
+    return filled
+
+
+def _stored_id(storage: SiteStorage, schema: Schema, row: Mapping[str, Any]) -> str:
+    key = checked_id(row["id"])
+    if schema.name != "ads" or not row.get("campaign"):
+        return key
+    with storage.database.reading() as connection:
+        return site_id(connection, key, str(row["campaign"]).strip())
 
 
 def change_row(
@@ -59,15 +101,15 @@ def change_row(
     )
     rows = rows.drop(LINE, *(set(needed) - {*changes, "id"}), strict=False)
     with storage.database.writing() as connection:
-        current = stored_row(connection, schema.name, key)
-        if "status" in current and not changes.get("status"):
-            rows = rows.with_columns(status=pl.lit(current["status"]))
-        merge(connection, schema.name, without_erased(connection, schema.name, rows))
+        stored_row(connection, schema.name, key)  # this raises if the row was erased meanwhile
+        merge(connection, schema.name, without_erased(connection, schema.name, rows), Origin.EDIT)
     return get_row(storage, name, key)
 
 
 def retire_row(storage: SiteStorage, name: str, key: str) -> None:
     """Retire the row `key` of the table `name`. It stays, since reports and links still name it.
+
+    A post's words are deleted, with all that was derived from them.
 
     Raises:
         InputError: The table's rows can't be retired, or there is no such row.
@@ -75,7 +117,9 @@ def retire_row(storage: SiteStorage, name: str, key: str) -> None:
     if name not in ("ads", "posts", "campaigns"):
         raise InputError("Only ads, posts and campaigns are removed by id. A member is erased.")
     with storage.database.writing() as connection:
-        row_updates.update_row(connection, name, key, status="retired")
+        row_updates.update_row(connection, name, key, **status_set_by_hand("retired"))
+    if name == "posts":
+        storage.database.drop_history()
 
 
 def remove_visits(storage: SiteStorage, user: str, visited: str) -> int:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from wantads.store.bulk_statements import integer_sum
 from wantads.store.ledger_schema import campaign_days, unknown_urls
 from wantads.store.page_records import HAS_FEATURES, post_at
-from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, WHEN
+from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, OVERRIDE_HOLDS, WHEN
 from wantads.store.site_schema import ads, briefs, facts, overrides, posts, readings
 from wantads.text.urls import canonical_url
 
@@ -37,10 +37,15 @@ class ListedPost(NamedTuple):
     language: str | None
     sensitive: bool | None
     sensitivity: float | None
-    override: bool | None  # the publisher's own verdict
+    override: bool | None  # the publisher's own verdict, if it holds for the current text
+    edited_since_allowed: bool  # whether the publisher called an earlier text safe
 
 
 _ADS = sa.select(*ads.c[ListedAd._fields])
+_verdicts = overrides.alias()
+_EDITED_SINCE_ALLOWED = sa.exists().where(
+    _verdicts.c.post == posts.c.id, ~_verdicts.c.sensitive, _verdicts.c.digest != posts.c.digest
+)
 _POSTS = (
     sa.select(
         *posts.c["id", "title", "author", "url"],
@@ -48,11 +53,12 @@ _POSTS = (
         *readings.c["language", "sensitive"],
         briefs.c.sensitivity,
         overrides.c.sensitive,
+        _EDITED_SINCE_ALLOWED,
     )
     .select_from(posts)
     .outerjoin(briefs, HAS_FEATURES)
     .outerjoin(readings, OF_THIS_TEXT)
-    .outerjoin(overrides, overrides.c.post == posts.c.id)
+    .outerjoin(overrides, OVERRIDE_HOLDS)
     .where(ACTIVE)
 )
 _LEFT_TO_GUARD = overrides.c.sensitive.is_(None)
@@ -96,6 +102,14 @@ def held_posts(
     """Return the posts that the guard holds back, apart from those in `exempt_languages`."""
     held = readings.c.sensitive & readings.c.language.not_in(exempt_languages)
     return _by_sensitivity(connection, window, _LEFT_TO_GUARD & held & (briefs.c.sensitivity >= 0))
+
+
+def lapsed_posts(
+    connection: sa.Connection, exempt_languages: Collection[str], window: slice
+) -> list[ListedPost]:
+    """Do the same as `held_posts`, for the posts whose earlier text the publisher called safe."""
+    held = readings.c.sensitive & readings.c.language.not_in(exempt_languages)
+    return _by_sensitivity(connection, window, _EDITED_SINCE_ALLOWED & held)
 
 
 def borderline_posts(

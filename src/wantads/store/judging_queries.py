@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from wantads.store.api_keys import hash_token
 from wantads.store.bulk_statements import insert_rows
 from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, SENSITIVE
-from wantads.store.site_schema import ads, judges, marks, pooled, readings
+from wantads.store.site_schema import ads, judges, marks, pooled, posts, readings
 from wantads.store.table_queries import table_frame
 
 
@@ -42,17 +42,22 @@ def list_studies(connection: sa.Connection) -> list[str]:
 
 
 def load_pool(connection: sa.Connection, study: str) -> list[PooledAd]:
-    """Return the ads of `study`, without the posts that are now removed, unread or sensitive."""
-    query = pooled.select().where(
-        pooled.c.study == study, pooled.c.post == readings.c.post, OF_THIS_TEXT, ACTIVE, ~SENSITIVE
+    """Return the ads of `study`, without the posts that are now edited, removed or sensitive."""
+    query = sa.select(*pooled.c[PooledAd._fields]).where(
+        pooled.c.study == study, pooled.c.post == posts.c.id, pooled.c.digest == posts.c.digest
     )
+    query = query.where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
     rows = connection.execute(query.order_by(*pooled.primary_key))
     return [PooledAd(**row) for row in rows.mappings()]
 
 
-def add_to_pool(connection: sa.Connection, pool: Iterable[PooledAd]) -> int:
-    """Save the ads in `pool`, and return how many were new."""
-    return insert_rows(connection, pooled, pool, "NOTHING")
+def add_to_pool(connection: sa.Connection, pool: Collection[PooledAd]) -> int:
+    """Save the ads in `pool` for their posts' current texts, and return how many were new."""
+    query = sa.select(posts.c.id, posts.c.digest).where(ACTIVE)
+    query = query.where(posts.c.id.in_({entry.post for entry in pool}))
+    digests = dict(connection.execute(query).all())
+    rows = ((*entry, digests[entry.post]) for entry in pool if entry.post in digests)
+    return insert_rows(connection, pooled, rows, "NOTHING")
 
 
 def load_marks(connection: sa.Connection, study: str) -> list[Mark]:
@@ -78,9 +83,9 @@ def find_invitation(connection: sa.Connection, token: str) -> tuple[str, str] | 
     return (row.study, row.judge) if row else None
 
 
-def reading_levels(connection: sa.Connection, posts: Collection[str]) -> dict[str, str]:
-    """Return the level of the stored reading of each of `posts`, by id."""
-    query = readings.select().where(readings.c.post.in_(posts))
+def reading_levels(connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
+    """Return the level of the stored reading of each post in `ids`, by id."""
+    query = readings.select().where(readings.c.post.in_(ids))
     return {row.post: json.loads(row.reading)["level"] for row in connection.execute(query)}
 
 

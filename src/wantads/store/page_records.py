@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from wantads.store.bulk_statements import insert_rows
-from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, SENSITIVE, WHEN
+from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, OVERRIDE_HOLDS, SENSITIVE, WHEN
 from wantads.store.site_schema import briefs, overrides, posts, readings, shortlists
 from wantads.text.urls import url_path
 
@@ -26,7 +26,7 @@ _POST = (
     .outerjoin(readings, OF_THIS_TEXT)
     .outerjoin(briefs, HAS_FEATURES)
     .outerjoin(shortlists, shortlists.c.post == briefs.c.post)
-    .outerjoin(overrides, overrides.c.post == posts.c.id)
+    .outerjoin(overrides, OVERRIDE_HOLDS)
     .where(posts.c.id == sa.bindparam("id"), ACTIVE)
 )
 

@@ -13,7 +13,11 @@ from wantads.store.table_queries import count_rows
 WHEN = sa.func.coalesce(posts.c.time, posts.c.added)
 ACTIVE = posts.c.status == "active"
 OF_THIS_TEXT = (readings.c.post == posts.c.id) & (readings.c.digest == posts.c.digest)
-_OVERRIDE = sa.select(overrides.c.sensitive).where(overrides.c.post == posts.c.id).correlate(posts)
+# "Safe" was said of one text, and the guard decides on any other. "Sensitive" outlasts an edit.
+OVERRIDE_HOLDS = (overrides.c.post == posts.c.id) & (
+    overrides.c.sensitive | (overrides.c.digest == posts.c.digest)
+)
+_OVERRIDE = sa.select(overrides.c.sensitive).where(OVERRIDE_HOLDS).correlate(posts)
 SENSITIVE = sa.func.coalesce(_OVERRIDE.scalar_subquery(), readings.c.sensitive)
 
 

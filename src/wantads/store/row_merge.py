@@ -11,10 +11,13 @@ from xxhash import xxh3_64_hexdigest
 from wantads.core.batches import IDS_A_QUERY
 from wantads.core.parallel import progress
 from wantads.core.times import UNDATED
+from wantads.store.ad_identity import record_moves
 from wantads.store.bulk_statements import delete_rows, insert_cells
 from wantads.store.change_stamps import next_stamp, record_change
 from wantads.store.histories import record_former_urls, record_terms
+from wantads.store.post_deletion import wipe_retired_posts
 from wantads.store.pseudonyms import ErasedMembers
+from wantads.store.row_status import Origin, status_after
 from wantads.store.site_schema import EVENTS, MEMBER_COLUMNS, TABLES
 from wantads.store.table_queries import count_rows
 from wantads.text.urls import canonical_url
@@ -25,32 +28,43 @@ _REPLACE_COUNT = 'UPDATE SET "count" = excluded."count" WHERE visits."count" != 
 
 
 class Merged(NamedTuple):
-    """How many rows a merge added, updated and retired."""
+    """How many rows a merge added, updated and retired, and left stopped as a person had set."""
 
     added: int
     updated: int
     retired: int = 0
+    kept_stopped: int = 0
+
+
+class Sync(NamedTuple):
+    """The `ids` that a sync keeps. With a `campaign`, it retires only ads of that campaign."""
+
+    ids: Collection[str]
+    campaign: str | None = None
 
 
 def merge(
     connection: sa.Connection,
     name: str,
     rows: pl.DataFrame,
-    keep_only: Collection[str] | None = None,
+    origin: Origin,
+    sync: Sync | None = None,
 ) -> Merged:
     """Add and update `rows` in the table `name`, and return the counts.
 
-    Columns that `rows` lacks keep their values. If `keep_only` is given, other ids are retired.
+    Columns that `rows` lacks keep their values. With a `sync`, other rows are retired.
     """
     table = TABLES[name]
     stamp = next_stamp(connection)
     if name in EVENTS:
         merged = _merge_events(connection, table, rows)
     else:
-        merged = _merge_by_id(connection, table, rows, stamp)
-    if keep_only is not None:
-        merged = merged._replace(retired=_retire_others(connection, table, keep_only, stamp))
-    if any(merged):
+        merged = _merge_by_id(connection, table, rows, origin, stamp)
+    if sync is not None:
+        merged = merged._replace(retired=_retire_others(connection, table, sync, stamp))
+    if merged.retired and name == "posts":
+        wipe_retired_posts(connection, stamp)
+    if merged.added or merged.updated or merged.retired:
         record_change(connection, name, stamp)
         if name == "campaigns":
             record_terms(connection, stamp)
@@ -69,9 +83,9 @@ def without_erased(connection: sa.Connection, name: str, rows: pl.DataFrame) -> 
 
 
 def _merge_by_id(
-    connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, stamp: int
+    connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, origin: Origin, stamp: int
 ) -> Merged:
-    added = updated = 0
+    added = updated = kept_stopped = 0
     blank = dict.fromkeys(table.columns.keys()) | {"added": stamp}
     lookup = table.select().where(table.c.id.in_(sa.bindparam("ids", expanding=True)))
     with progress(f"Importing {table.name}", len(rows)) as advance:
@@ -81,7 +95,8 @@ def _merge_by_id(
             new, changed = [], []
             for row in block.iter_rows(named=True):
                 before = stored.get(row["id"])
-                after = _apply_row(table.name, before or blank, row)
+                after = _apply_row(table.name, before or blank, row, origin)
+                kept_stopped += _is_kept_stopped(after, row)
                 if before is None:
                     new.append(after | {"changed": stamp})
                 elif after != before:
@@ -89,6 +104,9 @@ def _merge_by_id(
             if table.name == "ads":
                 urls = ((stored[ad["id"]]["url"], ad["url"]) for ad in changed)
                 record_former_urls(connection, (old for old, url in urls if old and old != url))
+                if origin is not Origin.FEED:
+                    pairs = ((stored[ad["id"]], ad["campaign"]) for ad in changed)
+                    record_moves(connection, (ad for ad, to in pairs if ad["campaign"] != to))
             if new:
                 connection.execute(table.insert(), new)
             if changed:
@@ -96,16 +114,24 @@ def _merge_by_id(
             added += len(new)
             updated += len(changed)
             advance(len(block))
-    return Merged(added, updated)
+    return Merged(added, updated, kept_stopped=kept_stopped)
 
 
-def _apply_row(name: str, before: Row, row: Row) -> Row:
+def _is_kept_stopped(after: Row, row: Row) -> bool:
+    """Return whether the writer of `row` may expect it to run, although a person has stopped it."""
+    if row.get("status"):
+        return bool(row["status"] == "active" and after["status"] != "active")
+    return after.get("own_status") == "retired"
+
+
+def _apply_row(name: str, before: Row, row: Row, origin: Origin) -> Row:
     """Return what the stored row `before` becomes when `row` is imported over it."""
     after = before | row
-    if "status" in after and not row.get("status"):
-        # A file that says nothing brings a retired row back, but doesn't undo a pause.
-        after["status"] = "paused" if before["status"] == "paused" else "active"
+    if "status" in before:
+        after |= status_after(name, before, row, origin)
     if name == "posts":
+        if after["status"] == "retired":
+            return before  # a deleted post takes no words in again
         after["digest"] = xxh3_64_hexdigest(f"{after['title'] or ''}\n{after['text']}".encode())
         after["address"] = after["url"] and canonical_url(after["url"])
     if name == "members":
@@ -117,11 +143,11 @@ def _apply_row(name: str, before: Row, row: Row) -> Row:
     return after
 
 
-def _retire_others(
-    connection: sa.Connection, table: sa.Table, kept: Collection[str], stamp: int
-) -> int:
-    current = connection.scalars(sa.select(table.c.id).where(table.c.status != "retired"))
-    gone = [{"key": key} for key in current if key not in kept]
+def _retire_others(connection: sa.Connection, table: sa.Table, sync: Sync, stamp: int) -> int:
+    current = sa.select(table.c.id).where(table.c.status != "retired")
+    if sync.campaign is not None:
+        current = current.filter_by(campaign=sync.campaign)
+    gone = [{"key": key} for key in connection.scalars(current) if key not in sync.ids]
     if gone:
         update = table.update().filter_by(id=sa.bindparam("key"))
         connection.execute(update.values(status="retired", changed=stamp), gone)

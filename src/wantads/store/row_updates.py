@@ -9,6 +9,7 @@ from wantads.store.database import Database
 from wantads.store.histories import record_terms
 from wantads.store.ledger_pruning import delete_in_batches
 from wantads.store.ledger_schema import page_visits
+from wantads.store.post_deletion import wipe_retired_posts
 from wantads.store.site_schema import TABLES, images, overrides, visits
 from wantads.store.table_queries import no_such_row, stored_row
 
@@ -21,6 +22,8 @@ def update_row(connection: sa.Connection, name: str, key: str, **values: object)
         raise no_such_row(name, key)
     if name == "campaigns":
         record_terms(connection, stamp)
+    if name == "posts":
+        wipe_retired_posts(connection, stamp)
 
 
 def set_override(connection: sa.Connection, post: str, sensitive: bool | None) -> None:
@@ -29,7 +32,8 @@ def set_override(connection: sa.Connection, post: str, sensitive: bool | None) -
     if sensitive is None:
         delete_rows(connection, overrides, post=post)
     else:
-        replace_row(connection, overrides, post=post, sensitive=sensitive)
+        digest = stored_row(connection, "posts", post)["digest"]
+        replace_row(connection, overrides, post=post, sensitive=sensitive, digest=digest)
 
 
 def set_image(connection: sa.Connection, ad: str, name: str | None, content: bytes | None) -> None:

@@ -42,9 +42,18 @@ ads = Table(
     Column("sensitive_ok", Boolean),
     Column("status", Text, nullable=False),
     *required_columns(BigInteger, "added", "changed"),
+    Column("own_status", Text),  # see ``row_status.py``
     Index("ads_by_change", "changed"),
     Index("ads_by_campaign", "campaign", "changed"),
     Index("ads_by_status", "status", "changed"),
+)
+# Which ad a campaign's imports mean by an id, where that id alone doesn't tell.
+ad_sources = Table(
+    "ad_sources",
+    metadata,
+    *key_columns(Text, "given_id", "campaign"),
+    *required_columns(Text, "ad"),
+    Index("ad_sources_by_ad", "ad"),
 )
 posts = Table(
     "posts",
@@ -59,6 +68,7 @@ posts = Table(
     Column("title", Text),
     Column("text", Text, nullable=False),  # late, so that SQLite reaches the rest without it
     Column("address", Text),  # the url in its canonical spelling
+    Column("own_status", Text),
     Index("posts_by_author", "author"),
     Index("posts_by_address", "address"),
     Index("posts_by_change", "changed"),
@@ -93,7 +103,7 @@ campaigns = Table(
     *optional_columns(BigInteger, "view_goal", "start", "end", "frequency_cap"),
     Column("status", Text, nullable=False),
     *required_columns(BigInteger, "added", "changed"),
-    *optional_columns(Text, "authors", "tags"),
+    *optional_columns(Text, "authors", "tags", "own_status"),
 )
 # What a flat fee depends on, each time that a campaign was changed.
 campaign_history = Table(
@@ -154,9 +164,13 @@ shortlists = Table(
     *required_columns(BigInteger, "stamp"),
     *required_columns(LargeBinary, "shortlist"),
 )
-# The publisher's own verdict on whether a post is sensitive.
+# The publisher's own verdict on whether a post is sensitive, with the digest of the judged text.
 overrides = Table(
-    "overrides", metadata, *key_columns(Text, "post"), *required_columns(Boolean, "sensitive")
+    "overrides",
+    metadata,
+    *key_columns(Text, "post"),
+    *required_columns(Boolean, "sensitive"),
+    *optional_columns(Text, "digest"),
 )
 picks = Table(
     "picks", metadata, *key_columns(Text, "author", "ad"), *required_columns(BigInteger, "time")
@@ -196,6 +210,7 @@ pooled = Table(
     *key_columns(Text, "study", "post", "method"),
     *key_columns(Integer, "place"),
     *required_columns(Text, "ad", "title", "description"),
+    *optional_columns(Text, "digest"),  # of the post's text for which the ad was chosen
 )
 judges = Table(
     "judges", metadata, *key_columns(Text, "study", "judge"), *required_columns(Text, "digest")

@@ -61,3 +61,24 @@ def test_random_ads_are_pooled_and_a_new_invitation_cancels_the_old(any_site):
     assert wantads.Judging.of_invitation(site, new)[1] == "ann"
     with pytest.raises(NotFoundError, match="not valid"):
         wantads.Judging.of_invitation(site, old)
+
+
+def test_a_judgment_belongs_to_the_texts_that_were_judged(any_site, tmp_path):
+    posts = [{"id": key, "text": "I need a tent."} for key in ("kept", "rewritten")]
+    site = stock(any_site, posts=posts)
+    site.read_posts()
+    study = wantads.Judging(site, "blind")
+    study.create("best")
+    while sheet := study.sheet("ann"):
+        study.mark("ann", sheet.page.id, sheet.ads, sheet.ads)
+    site.import_("posts", [{"id": "rewritten", "text": "I need a folding bike."}])
+    site.change("ads", "tent", {"title": "Casino"})
+    assert study.report().rows[0]["count"] == study.export(tmp_path / "judged") == 1
+    exported = (tmp_path / "judged/ads.csv").read_text()
+    assert ADS["tent"][0] in exported
+    assert "Casino" not in exported
+    study.add("network", [{"post": "kept", "ad": "tent"}])
+    assert {ADS["tent"][0], "Casino"} <= {ad.title for ad in study.sheet("ann").ads.values()}
+    site.remove("posts", "kept")
+    with pytest.raises(NotFoundError, match="has been edited, removed"):
+        study.report()

@@ -1,5 +1,5 @@
 from tests.conftest import lines_of, run
-from tests.servers import soon
+from tests.servers import POSTS, soon
 from tests.web.console.conftest import press
 
 
@@ -29,3 +29,14 @@ def test_unmet_demand_needs_several_willing_authors_and_no_ad(server, console):
     ] == [3]
     server.site.import_("ads", [{"title": "Sewing machines", "url": "https://shop.example/"}])
     soon(lambda: wanted() == [])
+
+
+def test_a_lapsed_verdict_is_listed_until_it_is_given_again(server, console):
+    site = server.site
+    site.import_("posts", [{"id": "rewritten", "title": "Rewritten", "text": "It is Tuesday."}])
+    site.override("rewritten", False)
+    site.import_("posts", [{"id": "rewritten", "text": POSTS[2]["text"]}])
+    tab = console("posts?list=lapsed")
+    assert "You allowed ads on an earlier text" in tab.inner_text("main")
+    assert "nothing to list" in press(tab, "Allow ads")
+    site.remove("posts", "rewritten")

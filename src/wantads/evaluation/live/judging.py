@@ -52,7 +52,7 @@ class Judging:
     """A study in which judges mark the ads that they would click, without knowing the method.
 
     Until the study is created, every other method raises `NotFoundError`. A post that is later
-    removed, or becomes sensitive, drops out of the study.
+    edited or removed, or becomes sensitive, drops out of the study with its marks.
 
     Args:
         site: The site whose posts and ads are judged.
@@ -208,6 +208,9 @@ class Judging:
     def _pool(self) -> list[PooledAd]:
         with self._database.reading() as connection:
             pool = judging_queries.load_pool(connection, self.name)
+        if not pool and self.name in listed_studies(self._site):
+            cause = f"Every post of the study {self.name!r} has been edited, removed or held back."
+            raise NotFoundError(cause, Remedy.CREATE_STUDY)
         if not pool:
             raise NotFoundError(f"There is no study {self.name!r}.", Remedy.CREATE_STUDY)
         return pool

@@ -21,7 +21,7 @@ def export_study(
     """Write the posts that have `marks` to `folder`, and return how many they are.
 
     The posts go to pages.jsonl, with their `kinds`. The active ads of `database` go to ads.csv,
-    with those of `pool` that are not among them.
+    with those of `pool`, which have the words that the judges saw.
 
     Raises:
         InputError: There are no marks, or `folder` exists and is not an empty folder.
@@ -39,6 +39,8 @@ def export_study(
     with database.reading() as connection:
         ads = active_ads(connection, _AD_COLUMNS)
     pooled = pl.DataFrame(pool).select("title", "description", id="ad")
+    edited = pooled.join(ads.fill_null(""), on=["id", "title", "description"], how="anti")
+    ads = ads.join(edited, on="id", how="anti", maintain_order="left")
     ads = pl.concat([ads, pooled], how="diagonal").unique("id", keep="first", maintain_order=True)
     folder.mkdir(parents=True, exist_ok=True)
     write_table(ads.with_columns(id=pl.Series(map(_escape_id, ads["id"]))), folder / "ads.csv")

@@ -69,7 +69,11 @@ def pool_table(site: Site, pool: list[PooledAd], method: str, source: Source) ->
         ad = row if row.get("title") else site.get("ads", row.get("ad") or "")
         title = ad["title"]
         description = ad.get("description") or ""
-        ad_id = id_of.setdefault((title, description), ad.get("id") or f"{method}-{len(id_of)}")
+        if (title, description) not in id_of:
+            # An ad that was edited after it was pooled must not inherit its old words' marks.
+            is_free = ad.get("id") and ad["id"] not in id_of.values()
+            id_of[title, description] = ad["id"] if is_free else f"{method}-{len(id_of)}"
+        ad_id = id_of[title, description]
         if all(ad_id != listed for listed, _, _ in rankings[row["post"]][:TOP]):
             rankings[row["post"]].append((ad_id, title, description))
     if not rankings:

@@ -1,18 +1,14 @@
 """The calls that add, change and remove a site's rows. They are checked as an import is."""
 
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Body, Response
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from wantads.core.errors import NotFoundError
 from wantads.core.files import MB
-from wantads.core.id_checks import checked_id
-from wantads.python_api.site import Site
 from wantads.serving.decision_messages import Id
 from wantads.sites.imports import Imported
-from wantads.sites.row_edits import remove_visits
+from wantads.sites.row_edits import add_rows, remove_visits
 from wantads.tables.table_schemas import SCHEMAS, Schema
 from wantads.web.access import Access, Policy, Router
 from wantads.web.replies import json_reply
@@ -56,21 +52,6 @@ def _as_list(body: object) -> object:
     return [body] if isinstance(body, dict) else body
 
 
-def _fill_in_stored_values(site: Site, schema: Schema, rows: list[dict[str, Any]]) -> None:
-    """Give each row its stored value for every field that is required or that another row has.
-
-    An import reads the rows as one table, in which a field that was left out would be emptied.
-    """
-    names = {name for row in rows for name in row} - {"status"}
-    names |= {column.name for column in schema.columns if column.required}
-    for row in rows:
-        missing = names - set(row)
-        if missing and row.get("id") is not None:
-            with suppress(NotFoundError):
-                stored = site.get(schema.name, checked_id(row["id"]))
-                row.update({name: stored.get(name) for name in missing})
-
-
 def _add_routes(schema: Schema, row_model: Any) -> None:
     table = schema.name
     has_ids = "id" in schema.names  # clicks and visits have none
@@ -82,9 +63,7 @@ def _add_routes(schema: Schema, row_model: Any) -> None:
     def add(body: row_list, site: ServedSite) -> Response:
         """Add or update one row or a list of rows."""
         rows = [row.model_dump(exclude_unset=True) for row in list[Any](body)]
-        if has_ids:
-            _fill_in_stored_values(site, schema, rows)
-        return json_reply(site.import_(table, rows, read_for=0))
+        return json_reply(add_rows(site.storage, table, rows))
 
     if not has_ids:
         return

@@ -16,6 +16,7 @@ from wantads.web.console.console_request import SignedIn, console_router
 router = console_router()
 _LISTS = {
     "held": "Held back",
+    "lapsed": "Edited since you allowed them",
     "borderline": "Borderline",
     "overridden": "Your verdicts",
     "unknown": "Unknown urls",

@@ -1,7 +1,7 @@
-"""Adds the histories of campaigns' terms and of ads' urls, and drops shortlists in the old form."""
+"""Adds histories, keeps what people set apart from what feeds say, and wipes retired posts."""
 
 from alembic import op
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Column
 
 from wantads.core.times import now
 from wantads.store.column_types import Text, key_columns, optional_columns, required_columns
@@ -11,7 +11,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    """Create the new tables."""
+    """Create the new tables and columns, and fill them from what the site has."""
     op.execute("DELETE FROM shortlists")  # they are derived data, and are made again
     op.create_table(
         "campaign_history",
@@ -31,4 +31,40 @@ def upgrade() -> None:
     )
     op.create_table(
         "former_urls", *key_columns(BigInteger, "digest"), *required_columns(Text, "url")
+    )
+    op.create_table(
+        "ad_sources", *key_columns(Text, "given_id", "campaign"), *required_columns(Text, "ad")
+    )
+    op.create_index("ad_sources_by_ad", "ad_sources", ["ad"])
+    _add_own_statuses()
+    _add_judged_digests()
+    _wipe_retired_posts()
+
+
+def _add_own_statuses() -> None:
+    """Who stopped a row was not recorded. A person changes one row at a time, and a feed many."""
+    for table in ("ads", "posts", "campaigns"):
+        op.add_column(table, Column("own_status", Text))
+        op.execute(
+            f"UPDATE {table} SET own_status = status WHERE status != 'active' AND changed != added "
+            f"AND changed IN (SELECT changed FROM {table} GROUP BY changed HAVING COUNT(*) = 1)"
+        )
+
+
+def _add_judged_digests() -> None:
+    """The text that was judged was not recorded either, so the current one stands for it."""
+    for table in ("overrides", "pooled"):
+        op.add_column(table, Column("digest", Text))
+        op.execute(
+            f"UPDATE {table} SET digest = (SELECT digest FROM posts WHERE id = {table}.post)"
+        )
+
+
+def _wipe_retired_posts() -> None:
+    retired = "SELECT id FROM posts WHERE status = 'retired'"
+    for table in ("readings", "briefs", "pooled", "marks"):
+        op.execute(f"DELETE FROM {table} WHERE post IN ({retired})")
+    op.execute(
+        "UPDATE posts SET text = '', digest = '', title = NULL, tags = NULL, url = NULL, "
+        "address = NULL WHERE status = 'retired'"
     )
