@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wantads.core.arrays import Floats, unit_rows
+from wantads.core.member_attributes import usable_attributes
 from wantads.matching.profiles import Profile, stated_profile
 from wantads.recommending.click_log import MemberTraits
 from wantads.sites.member_profiles import Members
@@ -26,12 +27,14 @@ def member_traits(
     traits = {}
     for member, pairs in interests.items():
         row = members.listed.get(member, {})
-        if pairs or row.get("attributes"):
+        given = json.loads(row.get("attributes") or "{}")
+        attributes = usable_attributes(given, members.settings.member_attributes)
+        if pairs or attributes:
             stated = stated_profile(row.get("interests") or "").interests
             weighted = [weight * vectors[text] for text, weight in pairs]
             traits[member] = MemberTraits(
                 ", ".join(text for text, _ in stated),
-                json.loads(row.get("attributes") or "null"),
+                attributes or None,
                 unit_rows(np.sum(weighted, axis=0)) if weighted else None,
             )
     return traits

@@ -7,6 +7,7 @@ import polars as pl
 
 from wantads.core.arrays import Mask, Rows
 from wantads.core.errors import InputError
+from wantads.core.member_attributes import check_listed_attributes
 from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
 from wantads.core.times import UNDATED
@@ -20,6 +21,7 @@ from wantads.store.change_stamps import latest_stamp
 from wantads.store.database import Connection, Database
 from wantads.store.index_cache import IndexCache
 from wantads.store.member_queries import members_in
+from wantads.store.pseudonyms import ErasedMembers
 from wantads.store.table_queries import table_frame
 
 
@@ -55,19 +57,23 @@ def site_log(
     pages, and visits to oneself.
 
     Raises:
-        InputError: The site has no ads and no clicks.
+        InputError: The site has no ads and no clicks, or the settings list an attribute that may
+            never be used.
     """
+    check_listed_attributes(settings.member_attributes)
+    members = load_members(connection, settings)
     # On the click paper's site, an author's picks were the clicks (section II).
     picks = table_frame(connection, "picks", ["author", "ad", "time"]).rename({"author": "user"})
     click_rows = pl.concat([all_events(connection, ledger, "clicks", settings), picks])
     visit_rows = all_events(connection, ledger, "visits", settings)
+    click_rows = _without_erased(click_rows, ["user"], members.erased)
+    visit_rows = _without_erased(visit_rows, ["user", "visited"], members.erased)
     listed = table_frame(connection, "ads", [])
     unlisted = sorted(set(click_rows["ad"].unique()) - set(listed["id"]))
     ads = [*map(Ad.of, listed.iter_rows(named=True)), *(Ad(key, "") for key in unlisted)]
     if not ads:
         raise InputError("The site has no ads and no clicks.", Remedy.IMPORT_TABLE, table="ads")
 
-    members = load_members(connection, settings)
     in_events = click_rows["user"], visit_rows["user"], visit_rows["visited"]
     ids = sorted(
         members_in(connection, "posts").union(members.listed, *map(pl.Series.unique, in_events))
@@ -104,6 +110,15 @@ def site_log(
 def rows_among(values: pl.Series, ids: list[str]) -> Rows:
     """Return the position in `ids` of each of `values`, all of which must be there."""
     return values.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+
+
+def _without_erased(rows: pl.DataFrame, columns: list[str], erased: ErasedMembers) -> pl.DataFrame:
+    """The ledger still names a member whose erasure is waiting for it."""
+    if erased.members:
+        for column in columns:
+            if gone := list(filter(erased.is_erased, rows[column].unique())):
+                rows = rows.filter(~pl.col(column).is_in(gone))
+    return rows
 
 
 def _to_events(
