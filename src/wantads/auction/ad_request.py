@@ -21,6 +21,7 @@ class Viewer(NamedTuple):
     page_leads: bool = True
     fits: Mapping[int, MemberFit] = {}  # by the ad's row
     views_today: Mapping[str, int] = {}  # by campaign, for those that have a frequency cap
+    is_author: bool = False  # of the page
 
 
 class AdRequest(NamedTuple):

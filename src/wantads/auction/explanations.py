@@ -1,4 +1,4 @@
-"""Why an ad was shown or was not: in full for the publisher, and in brief for the viewer."""
+"""Tells the publisher why an ad was shown, or why it was not."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,6 @@ from wantads.auction.allocation import Auction, Slot
 from wantads.auction.refusals import AdRefusal, CampaignRefusal, Refusal
 from wantads.core.money import format_money
 from wantads.recommending.rankers.score_blend import SIGNALS
-from wantads.recommending.serving_model import WISHES
 
 _SIGNALS = list(SIGNALS.values())
 _GROUNDS = {
@@ -39,23 +38,6 @@ class Explanation:
     viewer_fit: float
     click_chance: float
     revenue_per_thousand: str
-
-
-def explain_to_viewer(scorer: AdScorer, slot: Slot) -> str:
-    """Answer "Why this ad?". Anyone can ask, so the answer quotes no post and names no member."""
-    row = slot.creative.row
-    fit = scorer.request.viewer.fits.get(row)
-    if fit and fit.score and fit.score >= scorer.page_fit(row):
-        if fit.signal == WISHES:
-            return "Chosen from your interests and posts on this site."
-        return "Chosen from the ads you have clicked, and from what members like you click."
-    if slot.ground == "promised":
-        return "This advertiser sponsors the site."
-    if slot.ground == "picked":
-        return "Picked by the author of this page."
-    if scorer.page_fit(row):
-        return "Chosen to suit this page."
-    return "Not chosen for this page or for you."
 
 
 def explain_to_publisher(scorer: AdScorer, slot: Slot, position: int) -> Explanation:

@@ -9,14 +9,10 @@ from wantads.auction.ad_request import AdRequest, Viewer
 from wantads.auction.ad_scoring import AdScorer
 from wantads.auction.allocation import Auction, Slot
 from wantads.auction.billing import LINK_LIFE, Hit, LinkPayload
-from wantads.auction.explanations import (
-    Explanation,
-    explain_to_publisher,
-    explain_to_viewer,
-    why_not_shown,
-)
+from wantads.auction.explanations import Explanation, explain_to_publisher, why_not_shown
 from wantads.auction.page_context import PageContext
 from wantads.auction.refusals import AdRefusal, Refusal
+from wantads.auction.viewer_reasons import explain_to_viewer
 from wantads.core.errors import NotFoundError
 from wantads.core.times import now
 from wantads.matching.methods import DEFAULT, METHODS, RANDOM
@@ -203,8 +199,10 @@ class AdServer:
 def _guest_request(page: PageContext, who: Identity, slots: int, snapshot: Snapshot) -> AdRequest:
     """Return the request without anything from the click model."""
     views = views_today(who.member, snapshot) if who.member and snapshot.views_today else {}
-    page_leads = not who.personal or who.member == page.author
-    return AdRequest(page, Viewer(bool(who.member), page_leads, views_today=views), slots)
+    is_author = bool(who.member) and who.member == page.author
+    page_leads = not who.personal or is_author
+    viewer = Viewer(bool(who.member), page_leads, views_today=views, is_author=is_author)
+    return AdRequest(page, viewer, slots)
 
 
 def _personalize(
@@ -256,9 +254,7 @@ def _decision_record(
     page = auction.scorer.request.page
     # That a member read a sensitive post says too much about them to be kept.
     is_visit = who.personal and who.member != page.author and not page.held_back
-    unknown_url = ""
-    if page.held_back is AdRefusal.UNKNOWN_PAGE and request.page and request.page.url:
-        unknown_url = without_secrets(canonical_url(request.page.url))
+    is_unknown = page.held_back is AdRefusal.UNKNOWN_PAGE
     return DecisionRecord(
         day=snapshot.day.name,
         post=page.post,
@@ -266,5 +262,15 @@ def _decision_record(
         slots=request.count,
         ads=[(slot.campaign.id, slot.creative.ad.id) for slot in auction.slots],
         visitor=who.member if is_visit and has_profile(page.author, snapshot) else "",
-        unknown_url=unknown_url,
+        unknown_url=_url_to_keep(request, who) if is_unknown else "",
     )
+
+
+def _url_to_keep(request: DecisionRequest, who: Identity) -> str:
+    """Return what may be stored of the page's url, which is nothing for someone who refuses."""
+    visitor = request.visitor
+    visitor_refuses = visitor and (visitor.gpc or visitor.consent is False)
+    member_refuses = request.viewer and not who.personal
+    if visitor_refuses or member_refuses or not (request.page and request.page.url):
+        return ""
+    return without_secrets(canonical_url(request.page.url))

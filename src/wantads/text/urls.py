@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from wantads.text.url_secrets import masked_host, masked_path, masked_query
+
 _TRACKING = re.compile(
     r"(utm|pk|mtm|mc|hsa|vero|oly|ga)_.*|_(ga|gl|hs.*)|.*clid|[gw]braid|gad_.*|igsh(id)?|mkt_tok"
     r"|srsltid|si|ref(_src|_url|errer)?|source|amp|replytocom|share",
@@ -56,10 +58,8 @@ def matches_pattern(address: str, patterns: Iterable[str]) -> bool:
 
 
 def without_secrets(address: str) -> str:
-    """Return `address` as it may be shown: at most 300 characters, and no query values but numbers.
-
-    A query may hold a token or an email address.
-    """
+    """Return the canonical url `address` as it may be stored: masked, in at most 300 characters."""
     page, _, query = address.partition("?")
-    pairs = [(k, v if re.fullmatch(r"\d{1,9}", v) else "") for k, v in parse_qsl(query)]
-    return _with_query(page, pairs)[:300]
+    host, slash, path = page.partition("/")
+    pairs = masked_query(parse_qsl(query), path)
+    return _with_query(masked_host(host) + slash + masked_path(path), pairs)[:300]
