@@ -1,5 +1,9 @@
+import pytest
+
+import wantads
 from tests.servers import POSTS, stock
 from tests.sites.helpers import CPC, first_ad, totals
+from wantads.sites.review_lists import unknown_urls
 from wantads.store.pseudonyms import ErasedMembers
 
 
@@ -50,3 +54,47 @@ def test_only_an_erased_member_is_known_as_erased(any_site):
     with any_site.storage.database.reading() as connection:
         erased = ErasedMembers.of(connection)
     assert [erased.is_erased(member) for member in ("ann", "bob")] == [True, False]
+
+
+def test_members_who_are_only_in_the_ledger_are_exported_and_erased(any_site):
+    site = stock(any_site, [CPC])
+    site.follow(first_ad(site, None, viewer="Ann").click_url)  # the site has "ann"
+    site.decide({"text": "I need a tent.", "author": "Writer"})
+    assert len(site.export_member("Ann")["events"]) == 2
+    assert site.export_member("Writer")["page_totals"][0]["decisions"] == 1
+    with pytest.raises(wantads.InputError, match="but has 'Writer'"):
+        site.erase("writer")
+    reader, writer = site.erase("Ann"), site.erase("Writer")
+    assert (reader.events, reader.counters, writer.counters) == (2, 1, 1)
+    assert not any(site.export_member("Ann")[key] for key in ("events", "page_visits"))
+    assert site.export_member("Writer")["page_totals"] == []
+    assert site.export_member("ann")["page_totals"][0]["clicks"] == 1
+
+
+def ask_at(site, path, **request):
+    site.decide({"url": f"https://blog.example{path}"}, **request)
+    site.flush()
+    return {url.removeprefix("blog.example") for url, _ in unknown_urls(site.storage)}
+
+
+def test_no_unknown_url_is_kept_for_someone_who_refuses(site):
+    stock(site).import_(
+        "members", [{"id": "no", "personalize": False}, {"id": "kid", "minor": True}]
+    )
+    for visitor in ({"gpc": True}, {"consent": False}):
+        assert ask_at(site, "/new", visitor=visitor) == set()
+    for viewer in ("no", "kid"):
+        assert ask_at(site, "/new", viewer=viewer) == set()
+    assert ask_at(site, "/?p=123&code=482913", viewer="bob") == {"/?code=&p=123"}
+
+
+def test_no_unknown_url_names_an_erased_member(any_site):
+    site = stock(any_site)
+    theirs = {"/author/zelda-lee", "/Zeldalee", "/meet-zelda_lee-today"}
+    others = {"/?p=123", "/zelda"}
+    for path in theirs | others:
+        listed = ask_at(site, path)
+    assert listed == theirs | others
+    site.erase("Zelda Lee")
+    for path in theirs:
+        assert ask_at(site, path) == others

@@ -39,6 +39,11 @@ def erase_member(
     erasure = open_site(site, encoder).erase(member_id, train=not no_train)
     counts = ", ".join(f"{name}: {count:,}" for name, count in erasure.deleted.items())
     text = f"Erased {member_id}. Deleted {counts}. Events made anonymous: {erasure.events:,}."
-    if not erasure.events and not any(erasure.deleted.values()):
+    if not erasure.finished:
+        text = (
+            f"The erasure of {member_id} is not finished. Deleted {counts}. A running server or "
+            "the next command does the rest."
+        )
+    elif not (erasure.events or erasure.counters or any(erasure.deleted.values())):
         text = f"The site held nothing about {member_id}. Later imports will skip this id."
     print_result(erasure.to_dict(), text, as_json)

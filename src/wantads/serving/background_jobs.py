@@ -8,15 +8,18 @@ from wantads.core.batches import in_batches
 from wantads.core.times import DAY, HOUR, SECOND, day_at, now
 from wantads.matching.index.catalog import Catalog
 from wantads.matching.methods import METHODS, PAPER_METHODS
+from wantads.serving.background_training import TRAINING_ASKED
+from wantads.sites.erasure_steps import clear_ledger, drop_history
+from wantads.sites.model_attributes import unusable_columns
 from wantads.sites.post_reading import due_posts, read_posts
 from wantads.sites.post_shortlists import due_shortlists, store_shortlists
-from wantads.sites.privacy import drop_history
 from wantads.sites.site_inventory import site_catalog, site_matcher
 from wantads.sites.site_storage import UPLOADS, SiteStorage
 from wantads.store import ledger_pruning
 from wantads.store.change_stamps import latest_stamp
 from wantads.store.passwords import stored_password
 from wantads.store.serving_queries import running_experiment
+from wantads.store.site_values import set_site_value
 
 _POSTS_A_STEP = 8  # few, so that a new post soon gets its turn
 
@@ -33,6 +36,7 @@ class BackgroundJobs:
         self._catalog: Catalog | None = None
         self._last_pruning = 0
         self._last_erasure_cleared = 0
+        self._attributes_checked: tuple[str, ...] | None = None
 
     def read_posts(self) -> bool:
         """Read the newest few of the unread posts."""
@@ -65,20 +69,33 @@ class BackgroundJobs:
         return bool(step)
 
     def clean_up(self) -> None:
-        """Delete old uploads, erased rows that linger in a journal, and expired events."""
+        """Delete old uploads and expired events, and finish what privacy still calls for."""
         for upload in (self._storage.folder / UPLOADS).glob("*"):
             with suppress(FileNotFoundError):
                 if upload.stat().st_mtime * SECOND < now() - HOUR:
                     shutil.rmtree(upload)
-        with self._storage.database.reading() as connection:
-            erasure = latest_stamp(connection, "erased")
-        if self._last_erasure_cleared < erasure < now() - 5 * SECOND and drop_history(
-            self._storage
-        ):
-            self._last_erasure_cleared = erasure
+        self._check_model_attributes()
+        self._finish_erasures()
         if now() - self._last_pruning > HOUR:
             self._last_pruning = now()
             prune(self._storage, now())
+
+    def _check_model_attributes(self) -> None:
+        """Ask for a training if the model uses a column that the settings don't allow."""
+        listed = self._storage.settings.member_attributes
+        if listed != self._attributes_checked and unusable_columns(self._storage):
+            with self._storage.database.writing() as connection:
+                set_site_value(connection, TRAINING_ASKED, str(now()))
+        self._attributes_checked = listed
+
+    def _finish_erasures(self) -> None:
+        """Clear the ledger and the journals, once the erasure itself has had time to do so."""
+        with self._storage.database.reading() as connection:
+            erasure = latest_stamp(connection, "erased")
+        if self._last_erasure_cleared < erasure < now() - 5 * SECOND:
+            clear_ledger(self._storage)
+            if drop_history(self._storage):
+                self._last_erasure_cleared = erasure
 
     def _prepare_paper_methods(self) -> None:
         """Build their related terms before an experiment or the console's playground needs them."""

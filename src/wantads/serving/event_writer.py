@@ -140,7 +140,10 @@ def _anonymize_hit(hit: Hit, erased: ErasedMembers) -> Hit:
 def _anonymize_counts(counts: DecisionCounts, erased: ErasedMembers) -> DecisionCounts:
     if not erased.members:
         return counts
-    cleared = DecisionCounts(tallies=counts.tallies, unknown_urls=counts.unknown_urls)
+    cleared = DecisionCounts(tallies=counts.tallies)
+    for (address,), count in counts.unknown_urls.items():
+        if not erased.named_in(address):
+            cleared.unknown_urls[(address,)] = count
     for (day, campaign, ad, post, author), count in counts.decisions.items():
         if erased.is_erased(author):
             post = author = ""

@@ -3,24 +3,41 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from wantads.core.errors import NotFoundError
+from wantads.core.errors import NotFoundError, WantadsError
+from wantads.sites import erasure_steps
 from wantads.sites.exports import exported_rows, format_events
 from wantads.sites.member_profiles import author_profile
 from wantads.sites.site_storage import SiteStorage
-from wantads.store import ledger_events, member_erasure, model_folders, rule_queries
-from wantads.store.member_queries import OWNER_COLUMNS, member_in_other_case
+from wantads.store import (
+    ledger_events,
+    ledger_members,
+    member_erasure,
+    member_queries,
+    rule_queries,
+)
+from wantads.store.member_erasure import LedgerChanges
+from wantads.store.member_queries import OWNER_COLUMNS
 from wantads.store.pseudonyms import ErasedMembers, Pseudonyms
-from wantads.store.table_queries import count_where
 from wantads.tables.table_schemas import schema_named
 
 
 @dataclass(frozen=True)
 class Erasure:
-    """How many rows of a `member` were `deleted`, by table, and how many `events` were changed."""
+    """What erasing a `member` did.
+
+    Attributes:
+        deleted: How many of their rows were deleted, by table.
+        events: How many events no longer name them.
+        counters: How many of the ledger's counts of visits, pages and urls no longer name them.
+        finished: False if the ledger or the model could not be changed just now. A running server
+            or the next command then does the rest.
+    """
 
     member: str
     deleted: dict[str, int]
     events: int
+    counters: int = 0
+    finished: bool = True
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields for JSON."""
@@ -46,45 +63,47 @@ def export_member(storage: SiteStorage, member: str) -> dict[str, Any]:
         events = ledger_events.raw_events(connection, visitors=pseudonyms)
         data["events"] = format_events(events).to_dicts()
         data["page_visits"] = ledger_events.served_visits(connection, user=member).to_dicts()
+        data["page_totals"] = ledger_members.page_totals(connection, member)
     return data
 
 
 def erase_member(storage: SiteStorage, member: str, train: bool) -> Erasure:
     """Erase `member`, and with `train` replace the model too. It is safe to repeat.
 
+    If this raises an error, nothing was erased.
+
     Raises:
         NotFoundError: The site has the id only in another letter case. An erased id can never be
             used again, so a slip of the shift key must not pass.
     """
-    with storage.database.reading() as connection:  # it may scan every click, so not as the writer
-        erased = ErasedMembers.of(connection)
-        if not erased.is_erased(member) and (similar := member_in_other_case(connection, member)):
-            raise NotFoundError(
-                f"The site has no member {member!r}, but has {similar!r}. Nothing was erased."
-            )
-    pseudonyms = erased.pseudonyms.of_member(member)
+    _check_letter_case(storage, member)
     # The site's tables come first: once the pseudonyms are stored, nothing new is recorded.
     with storage.database.writing() as connection:
-        deleted = member_erasure.delete_member(connection, member, pseudonyms)
-    events = member_erasure.anonymize_member(storage.ledger, member, pseudonyms)
-    drop_history(storage)
-    if train and model_folders.current_model(storage.folder):
-        _replace_model(storage)
-        drop_history(storage)
-    return Erasure(member, deleted, events)
+        deleted = member_erasure.delete_member(connection, member)
+        if train:
+            erasure_steps.owe_training(connection)
+    changes, finished = LedgerChanges(), True
+    try:
+        changes = erasure_steps.clear_ledger(storage)
+        if train:
+            erasure_steps.replace_model(storage)
+    except WantadsError as error:
+        erasure_steps.log_delay(error)
+        finished = False
+    return Erasure(member, deleted, changes.events, changes.counters, finished)
 
 
-def drop_history(storage: SiteStorage) -> bool:
-    """Empty both journals. Return False if a long read kept one; a server then tries again."""
-    return all([storage.database.drop_history(), storage.ledger.drop_history()])
-
-
-def _replace_model(storage: SiteStorage) -> None:
-    from wantads.sites.site_training import train_site
-
-    with storage.database.reading() as connection:
-        can_train = count_where(connection, "ads") or count_where(connection, "clicks")
-    if can_train:
-        train_site(storage)
-    else:
-        model_folders.delete_all(storage.folder)
+def _check_letter_case(storage: SiteStorage, member: str) -> None:
+    with storage.database.reading() as connection:  # it may scan every click, so not as the writer
+        erased = ErasedMembers.of(connection)
+        if erased.is_erased(member) or member_queries.has_member(connection, member):
+            return
+        similar = member_queries.member_in_other_case(connection, member)
+    with storage.ledger.reading() as ledger:
+        if ledger_members.has_member(ledger, member, erased.pseudonyms.of_member(member)):
+            return
+        similar = similar or ledger_members.member_in_other_case(ledger, member)
+    if similar:
+        raise NotFoundError(
+            f"The site has no member {member!r}, but has {similar!r}. Nothing was erased."
+        )

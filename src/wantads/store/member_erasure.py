@@ -1,25 +1,34 @@
-"""Deletes a member from the site's tables, and takes them out of the ledger."""
+"""Deletes a member from the site's tables, and takes erased members out of the ledger."""
 
 import secrets
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from wantads.core.batches import IDS_A_QUERY, in_batches
 from wantads.store import ledger_schema, site_schema
 from wantads.store.bulk_statements import add_to_counters, delete_rows, replace_row
 from wantads.store.change_stamps import record_change
 from wantads.store.database import Database
-from wantads.store.ledger_pruning import delete_in_batches, event_batches, row_batches
-from wantads.store.ledger_schema import COUNTERS, events, page_visits, totals
+from wantads.store.ledger_pruning import Condition, delete_in_batches, event_batches, row_batches
+from wantads.store.ledger_schema import COUNTERS, events, page_visits, totals, unknown_urls
+from wantads.store.pseudonyms import ErasedMembers, Pseudonyms
 from wantads.store.site_schema import MEMBER_COLUMNS, TABLES, blocks, posts
 
 _TABLES_BY_POST = ("readings", "briefs", "shortlists", "overrides", "pooled", "marks")
 
 
-def delete_member(
-    connection: sa.Connection, member: str, pseudonyms: tuple[int, int]
-) -> dict[str, int]:
-    """Mark the `pseudonyms` as erased and delete the rows of `member`. Return counts by table."""
-    for pseudonym in pseudonyms:
+class LedgerChanges(NamedTuple):
+    """How many `events`, and how many `counters` of visits, pages and urls, named a member."""
+
+    events: int = 0
+    counters: int = 0
+
+
+def delete_member(connection: sa.Connection, member: str) -> dict[str, int]:
+    """Mark `member` as erased and delete their rows. Return the counts by table."""
+    pseudonyms = Pseudonyms.of(connection)
+    for pseudonym in (*pseudonyms.of_member(member), pseudonyms.of_name_in_url(member)):
         replace_row(connection, site_schema.erased, member=pseudonym)
     their_posts = sa.select(posts.c.id).filter_by(author=member)
     for name in _TABLES_BY_POST:
@@ -35,34 +44,75 @@ def delete_member(
     return deleted
 
 
-def anonymize_member(ledger: Database, member: str, pseudonyms: tuple[int, int]) -> int:
-    """Take `member` and their `pseudonyms` out of the ledger. Return how many events changed.
+def anonymize_ledger(ledger: Database, erased: ErasedMembers) -> LedgerChanges:
+    """Take every `erased` member out of the ledger. It may be stopped at any point, and repeated.
 
-    The events stay under random visitors, so that totals add up and no link counts again.
+    Members are found by their pseudonyms, so an unfinished erasure needs no record of an id. Their
+    events stay under random visitors, so that totals add up and no link counts again.
     """
-    random_visitor = secrets.randbits(62)
-
-    def new_visitor(table: sa.Table) -> sa.Case[int]:
-        # The two pseudonyms must stay apart, since the visitor is part of some tables' keys.
-        return sa.case((table.c.visitor == pseudonyms[0], random_visitor), else_=random_visitor ^ 1)
-
-    changed = 0
-    for connection, batch in event_batches(ledger):
-        by_them = events.update().where(batch, events.c.visitor.in_(pseudonyms))
-        on_their_pages = events.update().where(batch, events.c.author == member)
-        for update in (
-            by_them.values(viewer="", visitor=new_visitor(events)),
-            on_their_pages.values(author="", post=""),
-        ):
-            changed += connection.execute(update).rowcount
+    # This write comes first. Every writer after it knows of the erasure, so the searches that
+    # follow can't miss a row that is still being written.
+    counters = _delete_urls(ledger, erased)
+    # One stand-in serves in every table, since voiding an event also corrects its visitor's sums.
+    stand_ins = {pseudonym: secrets.randbits(62) for pseudonym in erased.members}
+    changed = _replace_visitors(ledger, events, stand_ins)
     for table in (ledger_schema.visitors, ledger_schema.subjects):
-        for connection, batch in row_batches(ledger, table, table.c.visitor.in_(pseudonyms)):
-            connection.execute(table.update().where(batch).values(visitor=new_visitor(table)))
-    names_them = (page_visits.c.user == member) | (page_visits.c.visited == member)
-    delete_in_batches(ledger, page_visits, names_them)
-    for connection, batch in row_batches(ledger, totals, totals.c.author == member):
+        _replace_visitors(ledger, table, stand_ins)
+    for names_them in _erased_in(ledger, events.c.author, erased):
+        for connection, batch in event_batches(ledger):
+            update = events.update().where(batch, names_them).values(author="", post="")
+            changed += connection.execute(update).rowcount
+    for column in (page_visits.c.user, page_visits.c.visited):
+        for names_them in _erased_in(ledger, column, erased):
+            counters += delete_in_batches(ledger, page_visits, names_them)
+    for names_them in _erased_in(ledger, totals.c.author, erased):
+        counters += _move_totals_off_pages(ledger, names_them)
+    return LedgerChanges(changed, counters)
+
+
+def _delete_urls(ledger: Database, erased: ErasedMembers) -> int:
+    with ledger.writing() as connection:
+        addresses = connection.scalars(sa.select(unknown_urls.c.address)).all()
+    named = list(filter(erased.named_in, addresses))  # outside the lock, so billing doesn't wait
+    batches = in_batches(named, IDS_A_QUERY)
+    return sum(
+        delete_in_batches(ledger, unknown_urls, unknown_urls.c.address.in_(batch))
+        for batch in batches
+    )
+
+
+def _erased_in(ledger: Database, column: sa.Column[str], erased: ErasedMembers) -> list[Condition]:
+    """Return conditions that together select the rows where `column` names an erased member."""
+    with ledger.reading() as connection:
+        names = list(filter(erased.is_erased, connection.scalars(sa.select(column).distinct())))
+    return [column.in_(batch) for batch in in_batches(names, IDS_A_QUERY)]
+
+
+def _replace_visitors(ledger: Database, table: sa.Table, stand_ins: dict[int, int]) -> int:
+    # The pseudonyms are written into the statement, since a statement has only so many parameters.
+    pseudonyms = sa.bindparam("erased", list(stand_ins), expanding=True, literal_execute=True)
+    query = sa.select(table.c.visitor).distinct().where(table.c.visitor.in_(pseudonyms))
+    with ledger.reading() as connection:
+        found = connection.scalars(query).all()
+    changed = 0
+    for visitor in found:
+        is_theirs = table.c.visitor == visitor
+        update = table.update().where(is_theirs).values(visitor=stand_ins[visitor])
+        if table is events:
+            update, batches = update.values(viewer=""), event_batches(ledger)
+        else:
+            batches = row_batches(ledger, table, is_theirs)
+        for connection, batch in batches:
+            changed += connection.execute(update.where(batch)).rowcount
+    return changed
+
+
+def _move_totals_off_pages(ledger: Database, condition: Condition) -> int:
+    moved = 0
+    for connection, batch in row_batches(ledger, totals, condition):
         for row in connection.execute(totals.delete().where(batch).returning(totals)).all():
             without_page = row.day, row.campaign, row.ad, "", ""
             amounts = [getattr(row, name) for name in COUNTERS]
             add_to_counters(connection, totals, {without_page: amounts})
-    return changed
+            moved += 1
+    return moved

@@ -36,6 +36,12 @@ def members_in(connection: sa.Connection, table: str) -> set[str]:
     return set(connection.scalars(sa.select(column).distinct().where(column.is_not(None))))
 
 
+def has_member(connection: sa.Connection, member: str) -> bool:
+    """Return whether any of the site's tables names `member`."""
+    columns = (TABLES[table].c[name] for table, names in MEMBER_COLUMNS.items() for name in names)
+    return any(connection.scalar(sa.select(sa.exists().where(each == member))) for each in columns)
+
+
 def member_in_other_case(connection: sa.Connection, member: str) -> str | None:
     """Return the id that was probably meant, if the site has `member` only in another case."""
     columns = (TABLES[table].c[column] for table, column in OWNER_COLUMNS.items())

@@ -1,6 +1,7 @@
 """The keyed hashes that stand for people, and the list of those that were erased."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,8 @@ import sqlalchemy as sa
 
 from wantads.store.site_schema import erased
 from wantads.store.site_values import site_value
+
+_WORDS_OF_A_NAME = 4  # a longer id is recognized in a url by its first words
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Pseudonyms:
         """Return the pseudonyms for the events that name `member`, and for those that don't."""
         return self("member", member), self("unnamed member", member)
 
+    def of_name_in_url(self, name: str) -> int:
+        """Return one pseudonym for all the ways to write `name` in a url, such as "ann-lee"."""
+        return self("name in a url", "".join(_words(name)[:_WORDS_OF_A_NAME]))
+
 
 @dataclass(frozen=True)
 class ErasedMembers:
@@ -46,3 +53,22 @@ class ErasedMembers:
     def is_erased(self, member: str) -> bool:
         """Return whether the member with this id was erased."""
         return bool(self.members) and self.pseudonyms("member", member) in self.members
+
+    def named_in(self, address: str) -> bool:
+        """Return whether the canonical url `address` has the id of an erased member."""
+        host, _, rest = address.partition("/")
+        subdomains = host.split(".")[:-2]
+        # Version 0.2 kept a pseudonym only for the exact id.
+        if any(map(self.is_erased, [*subdomains, *re.split("[/?&=@]", rest)])):
+            return True
+        words = _words(" ".join([*subdomains, rest]))
+        names = (
+            " ".join(words[start : start + length])
+            for start in range(len(words))
+            for length in range(1, _WORDS_OF_A_NAME + 1)
+        )
+        return any(self.pseudonyms.of_name_in_url(name) in self.members for name in names)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())

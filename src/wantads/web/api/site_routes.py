@@ -17,6 +17,10 @@ from wantads.web.worker import ServedSite, worker_of
 
 router = Router(Policy(Access.KEY, body_limit=10 * MB), tags=["Running a site"])
 _IMAGE_BODY = {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
+_ERASURE_UNFINISHED = {
+    "model": Erasure,
+    "description": "The member's rows are deleted. The server clears the ledger as soon as it can.",
+}
 
 
 class Picks(StrictModel):
@@ -132,10 +136,13 @@ def export_member(member: Id, site: ServedSite) -> dict[str, Any]:
     return site.export_member(member)
 
 
-@router.delete("/v1/members/{member:path}")
-def erase_member(member: Id, site: ServedSite) -> Erasure:
+@router.delete("/v1/members/{member:path}", responses={202: _ERASURE_UNFINISHED})
+def erase_member(member: Id, site: ServedSite, response: Response) -> Erasure:
     """Erase a member for good. The server then trains again without them."""
-    return site.erase(member, train=False)
+    erasure = site.erase(member, train=False)
+    if not erasure.finished:
+        response.status_code = 202
+    return erasure
 
 
 @router.get("/metrics", response_class=Response)
