@@ -90,7 +90,9 @@ def _erased_in(ledger: Database, column: sa.Column[str], erased: ErasedMembers) 
 
 def _replace_visitors(ledger: Database, table: sa.Table, stand_ins: dict[int, int]) -> int:
     # The pseudonyms are written into the statement, since a statement has only so many parameters.
-    pseudonyms = sa.bindparam("erased", list(stand_ins), expanding=True, literal_execute=True)
+    pseudonyms: sa.BindParameter[list[int]] = sa.bindparam(
+        "erased", list(stand_ins), expanding=True, literal_execute=True
+    )
     query = sa.select(table.c.visitor).distinct().where(table.c.visitor.in_(pseudonyms))
     with ledger.reading() as connection:
         found = connection.scalars(query).all()
