@@ -94,7 +94,7 @@ def test_an_override_holds_either_way_and_outlasts_an_import(site):
     stock(site).train()
     site.override("camp", True)
     site.override("sad", False)
-    site.import_("posts", [post | {"title": "Edited"} for post in POSTS])
+    site.import_("posts", [post | {"tags": "Edited"} for post in POSTS])
     assert (ids(site, CAMP), len(ids(site, SAD))) == ([], 3)
     assert ids(site, CAMP | {"text": "I need a tent."}) == []
     assert not site.profile("ann").interests

@@ -48,14 +48,16 @@ def files_with_the_name(site):
 
 def test_a_locked_ledger_is_reported_and_cleared_later(site, monkeypatch, caplog):
     monkeypatch.setattr(site_storage, "LEDGER", site_storage.LEDGER._replace(wait_seconds=0))
+    site.decide({"id": "camp"}, viewer=NAME)  # its counts are not written yet
     with locked_ledger(site):
         erasure = site.erase(NAME)
         assert (erasure.finished, erasure.deleted["members"]) == (False, 1)
         finish_erasures(site.storage)
         assert caplog.text.count("not finished yet") == 2
-        assert site.export_member(NAME)["events"]
-        site.train()
+        assert wantads.Site(site.folder).export_member(NAME)["events"]
+        wantads.Site(site.folder).train()
         assert files_with_the_name(site) <= {"ledger.db", "ledger.db-wal", "site.db", "site.db-wal"}
+    site.flush()
     finish_erasures(site.storage)
     assert files_with_the_name(site) == set()
     assert totals(site) == (1, 1, 0, "1.00")
@@ -66,7 +68,7 @@ def test_a_killed_erasure_is_finished(site, step):
     command = [sys.executable, "-c", KILLED_ERASURE, site.folder, NAME, step]
     assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
     assert files_with_the_name(site)
-    finish_erasures(site.storage)
+    assert run("status", "--site", site.folder).returncode == 0
     assert files_with_the_name(site) == set()
 
 

@@ -7,7 +7,7 @@ from tests.recommending.synthetic_community import ADS, CLICKS, FANS, ids, topic
 from tests.servers import Server, soon
 from wantads.core.settings import change_settings
 from wantads.sites import member_features
-from wantads.sites.model_attributes import retrain_without_unusable_columns, unusable_columns
+from wantads.sites.model_attributes import unusable_columns
 
 
 def members_with(column):
@@ -49,6 +49,10 @@ def test_a_column_chooses_ads_only_if_it_is_ordinary_or_listed(site, column, lis
 def test_training_on_plain_tables_follows_the_same_rule():
     assert topics(wantads.train(CLICKS, ads=ADS, members=members_with("sex")), "new") == {"cook"}
     assert is_a_stranger(wantads.train(CLICKS, ads=ADS, members=members_with("faith")), "new")
+    listed = wantads.train(
+        CLICKS, ads=ADS, members=members_with("club"), member_attributes=["club"]
+    )
+    assert topics(listed, "new") == {"cook"}
 
 
 def test_listing_a_special_category_stops_the_training(site):
@@ -56,12 +60,13 @@ def test_listing_a_special_category_stops_the_training(site):
         filled(site, "religion", ["religion"]).train()
 
 
-def test_a_model_that_learned_a_special_category_is_replaced(site):
-    storage = trained_on_religion(site).storage
-    assert unusable_columns(storage) == ["religion"]
-    retrain_without_unusable_columns(storage)
-    assert unusable_columns(storage) == []
-    assert is_a_stranger(site, "new")
+@pytest.mark.parametrize(
+    "use", [wantads.Site.recommend, wantads.Site.decide, lambda site: Server(site, 1).kill()]
+)
+def test_a_model_that_learned_a_special_category_is_replaced_before_any_use(site, use):
+    assert unusable_columns(trained_on_religion(site).storage) == ["religion"]
+    use(site)
+    assert unusable_columns(site.storage) == []
 
 
 def test_a_server_trains_again_when_a_column_leaves_the_settings(site):

@@ -64,10 +64,13 @@ Corpus = Annotated[
 
 
 def open_site(folder: Path | None, encoder: Path | None = None) -> "Site":
-    """Return the site that `--site` and `--encoder` name."""
+    """Return the site that `--site` and `--encoder` name, with no erasure left unfinished."""
     from wantads.python_api.site import Site
+    from wantads.sites.erasure_steps import finish_erasures
 
-    return Site(folder, encoder=encoder)
+    site = Site(folder, encoder=encoder)
+    finish_erasures(site.storage)
+    return site
 
 
 def column_names(pairs: list[str] | None) -> dict[str, str]:

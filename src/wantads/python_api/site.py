@@ -5,10 +5,12 @@ Its methods hold no logic: each one hands its arguments to a job in ``sites/`` o
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wantads.auction.publisher_rules import Block
+from wantads.core.errors import StoreError
 from wantads.core.files import PathLike
 from wantads.core.id_checks import checked_id
 from wantads.core.settings import Settings
@@ -669,14 +671,16 @@ class Site:
             train: Whether to train again at once, so that no model remembers them.
 
         Returns:
-            How many rows were deleted, and how many events no longer name the member.
+            How many rows were deleted, and how many events no longer name the member. If
+            `finished` is false, a running server or the next command does the rest.
 
         Raises:
             InputError: The site has the id only in another letter case.
         """
         from wantads.sites.privacy import erase_member
 
-        self.flush()
+        with suppress(StoreError):  # counts that must wait are made anonymous later
+            self.flush()
         return erase_member(self.storage, checked_id(member), train)
 
     # Access

@@ -1,5 +1,6 @@
 """Trains a recommender on plain tables, without a site."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 from wantads.core.files import PathLike
@@ -23,6 +24,7 @@ def train(
     visits: Source | None = None,
     members: Source | None = None,
     posts: Source | None = None,
+    member_attributes: Sequence[str] = (),
     encoder: PathLike | None = None,
     **options: Unpack[TrainArguments],
 ) -> Recommender:
@@ -34,6 +36,7 @@ def train(
         visits: Who visited or follows whom.
         members: Members' stated interests and attributes.
         posts: What members wrote.
+        member_attributes: Members' columns that may choose ads, besides ordinary ones such as age.
         encoder: A folder with the sentence encoder, in place of the downloaded one.
         options: The same as for `Site.train`.
 
@@ -49,11 +52,12 @@ def train(
         >>> recommender.recommend("ann")[0].ads[0].title
     """
     train_options = TrainOptions(**options)
+    settings = Settings(member_attributes=member_attributes)
     scratch = Database(None)
     tables = {"ads": ads, "members": members, "posts": posts, "visits": visits, "clicks": clicks}
     for name, source in tables.items():
         if source is not None:
             import_rows(scratch, name, clean_rows(source, schema_named(name)))
     cache = IndexCache(default_cache_folder(), shared_encoder(encoder))
-    model = fit_model(scratch, None, Settings(), cache, train_options)
-    return Recommender(model, scratch, Settings, cache)
+    model = fit_model(scratch, None, settings, cache, train_options)
+    return Recommender(model, scratch, lambda: settings, cache)

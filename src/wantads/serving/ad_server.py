@@ -9,10 +9,10 @@ from wantads.auction.ad_request import AdRequest, Viewer
 from wantads.auction.ad_scoring import AdScorer
 from wantads.auction.allocation import Auction, Slot
 from wantads.auction.billing import LINK_LIFE, Hit, LinkPayload, url_digest
-from wantads.auction.traffic_pattern import hour_of
 from wantads.auction.explanations import Explanation, explain_to_publisher, why_not_shown
 from wantads.auction.page_context import PageContext
 from wantads.auction.refusals import AdRefusal, Refusal
+from wantads.auction.traffic_pattern import hour_of
 from wantads.auction.viewer_reasons import explain_to_viewer
 from wantads.core.errors import NotFoundError
 from wantads.core.times import now
@@ -229,7 +229,7 @@ def _personalize(
     """Add the ads that suit the viewer and the page's author, where they allow that."""
     page, viewer, scores = request.page, request.viewer, snapshot.member_scores
     if who.personal:
-        viewer = viewer._replace(fits=scores.ads_for(who.member, wait, hurried))
+        viewer = viewer._replace(fits=scores.unclicked_ads_for(who.member, wait, hurried))
     author_fits = {}
     author_refuses = who.member == page.author and not who.personal
     if has_profile(page.author, snapshot) and not author_refuses:

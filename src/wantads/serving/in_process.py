@@ -8,6 +8,8 @@ from wantads.core.errors import InputError, WantadsError
 from wantads.serving.ad_server import PREVIEW, AdServer
 from wantads.serving.decision_messages import Decision, DecisionRequest
 from wantads.serving.visitors import parsed_address
+from wantads.sites.erasure_steps import finish_erasures
+from wantads.sites.model_attributes import retrain_without_unusable_columns
 from wantads.sites.site_storage import SiteStorage
 
 _FLUSH_EVERY = 2.0  # seconds
@@ -17,6 +19,8 @@ class InProcessServer:
     """An ad server without background threads: each call first catches up with the site."""
 
     def __init__(self, storage: SiteStorage) -> None:
+        finish_erasures(storage)
+        retrain_without_unusable_columns(storage)
         self._server = AdServer(storage)
         self._flushed = monotonic()
         weakref.finalize(self, _flush_at_exit, self._server)

@@ -19,6 +19,7 @@ from wantads.serving.background_training import BackgroundTraining
 from wantads.serving.json_log import logging_config
 from wantads.serving.metrics_files import metrics_folder, share_metrics
 from wantads.serving.repeating_threads import repeat
+from wantads.sites.model_attributes import retrain_without_unusable_columns
 from wantads.sites.site_inventory import site_catalog
 from wantads.sites.site_storage import SiteStorage
 
@@ -58,6 +59,7 @@ def serve(
     # Whatever would stop a worker is reported here, once and plainly.
     database_url = storage.settings.database_url
     storage.keep_open(database_url)
+    retrain_without_unusable_columns(storage)
     site_catalog(storage.database, storage.cache)
     server = Server(
         "wantads",

@@ -97,6 +97,7 @@ class SnapshotLoader:
                 with self._storage.database.reading() as connection:
                     self._follow_site(connection, indexes)
                 self._follow_ledger(indexes.settings)
+                indexes.member_scores.follow_clicks()
             finally:
                 if self._current:  # even without the store, campaigns must end on time
                     self._publish(self._current)

@@ -28,6 +28,7 @@ from wantads.recommending.sparse_matrix import SparseMatrix
 from wantads.recommending.training_options import RecommendArguments
 from wantads.sites.member_features import embed_texts, member_traits
 from wantads.sites.member_profiles import load_members
+from wantads.sites.model_attributes import retrain_without_unusable_columns
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.site_training import load_model
 from wantads.store.change_stamps import latest_stamp
@@ -213,6 +214,8 @@ def current_recommender(storage: SiteStorage, previous: Recommender | None) -> R
     folder = current_model(storage.folder)
     if previous and previous.folder == folder:
         return previous
+    retrain_without_unusable_columns(storage)
+    folder = current_model(storage.folder)
     model = load_model(folder)
     return Recommender(
         model, database, lambda: storage.settings, storage.cache, folder, storage.ledger

@@ -1,8 +1,10 @@
 """Summaries of a site for its console: recent traffic, and the state of the click model."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from wantads.core.errors import ModelError
 from wantads.core.saved_arrays import plain_fields
 from wantads.core.times import DAY, HOUR, day_at, now
 from wantads.reading.sentence_network import READER_VERSION
@@ -51,11 +53,14 @@ def recent_traffic(storage: SiteStorage, day_count: int) -> Traffic:
 def summarize_model(storage: SiteStorage) -> ModelSummary:
     """Return the state of the site's current model, without loading its arrays."""
     folder = model_folders.current_model(storage.folder)
+    training = None
+    with suppress(ModelError):  # the state says that it is damaged
+        training = plain_fields(folder)["training"] if folder else None
     with storage.database.reading() as connection:
         return ModelSummary(
             state=model_state(connection, model_folders.trained_at(storage.folder)),
             unread_posts=count_due(connection, READER_VERSION),
             saved_at=model_folders.saved_at(storage.folder),
-            training=plain_fields(folder)["training"] if folder else None,
+            training=training,
             is_training=is_training(storage),
         )
