@@ -34,7 +34,7 @@ class OneSentence(nn.Module):
             states = layer.attention.output(self._attended(layer.attention.self, states), states)
             states = layer.output(layer.intermediate(states), states)
         mean = states.mean(0, keepdim=True)
-        return self.network.judge_ads(mean), self.network.tags(states)[None], mean
+        return self.network.verdicts(mean), self.network.tags(states)[None], mean
 
     def _attended(self, attention: nn.Module, states: Tensor) -> Tensor:
         width = attention.attention_head_size

@@ -51,7 +51,7 @@ class Network(nn.Module):
         """Return the sentence logits, the tag logits and the mean state for a padded batch."""
         states = self.body(input_ids=ids, attention_mask=mask).last_hidden_state
         mean = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        return self.judge_ads(mean).float(), self.tags(states).float(), mean
+        return self.verdicts(mean).float(), self.tags(states).float(), mean
 
     def tokenize(self, examples: list[Example]) -> list[Tokens]:
         """Tokenize `examples`, and turn their labels into probabilities."""

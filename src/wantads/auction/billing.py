@@ -14,6 +14,8 @@ from wantads.core.times import DAY, HOUR, day_at
 LINK_LIFE = DAY
 FLOOD = "flood"
 BILLED = "billed"
+# Of the views and clicks that have a price, how many were charged and how many were not.
+BILLING_COUNTERS = ("billed_views", "unbilled_views", "billed_clicks", "unbilled_clicks")
 GRACE = HOUR // 2  # for a reader who was on the page when its campaign stopped
 # Many people can share an address, as on a mobile carrier, so it has the allowance of several.
 _VISITORS_IN_A_NETWORK = 10

@@ -9,11 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Double, Integer, LargeBinary
 
+from wantads.auction.billing import BILLING_COUNTERS
 from wantads.store.column_types import RowNumber, Text, key_columns, required_columns
 
 REVISION = "0002"
-# Of the views and clicks that have a price, how many were charged and how many were not.
-BILLING_COUNTERS = ("billed_views", "unbilled_views", "billed_clicks", "unbilled_clicks")
 # "fees" is the part of the spend that was earned by time, and belongs to no event.
 COUNTERS = ("decisions", "views", "clicks", "invalid", "spend", *BILLING_COUNTERS, "fees")
 _MOMENTS = ("visitors", "views", "clicks", "views_squared", "clicks_squared", "products")
