@@ -9,8 +9,9 @@ from pathlib import Path
 
 import torch
 
-from wantads.reading.page_reader import score_sentences
-from wantads.reading.sentence_network import apply_thresholds, shipped_thresholds
+from wantads.reading.reader_models import ENGLISH_MODEL
+from wantads.reading.sentence_network import apply_thresholds
+from wantads.reading.sentence_reader import score_sentences
 from wantads.text.sentences import split_sentences
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
@@ -34,7 +35,8 @@ def main():
     network = Network().eval()
     readers = {
         "wantads": lambda: [
-            apply_thresholds(s, shipped_thresholds()) for s in score_sentences(sentences).values()
+            apply_thresholds(s, ENGLISH_MODEL.thresholds)
+            for s in score_sentences(sentences).values()
         ],
         "PyTorch, batches of 16 by length": lambda: under_pytorch(network, sentences, 16),
         "PyTorch, one a call": lambda: under_pytorch(network, sentences, 1),

@@ -9,7 +9,7 @@ import gzip
 import json
 import re
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,10 @@ Row = dict[str, Any]
 
 @dataclass
 class Example:
-    """A labelled sentence. Each of `spans` gives a target's start, end and role."""
+    """A labelled sentence. Each of `spans` gives a target's start, end and role.
+
+    A translation has its `english` original. A text that is only embedded is not `labelled`.
+    """
 
     text: str
     intent: bool = False
@@ -31,6 +34,8 @@ class Example:
     spans: list[tuple[int, int, str]] = field(default_factory=list)
     held_out: bool = False
     group: str = "forum"
+    english: str = ""
+    labelled: bool = True
 
 
 def read_jsonl(path: Path) -> list[Row]:
@@ -83,6 +88,30 @@ def labelled_sentences(data: Path) -> list[Example]:
     return examples
 
 
+def translations(data: Path) -> list[Example]:
+    """Return the model-translated sentences, ads and terms. Their `group` is their language."""
+    originals = {example.text: example for example in labelled_sentences(data)}
+    examples = []
+    for row in read_csv(LABELS / "translations.csv"):
+        original = originals.get(row["english"])
+        if original is None:
+            original = Example("", held_out=is_held_out(row["english"], 20), labelled=False)
+        changes = {"text": row["text"], "english": row["english"], "group": row["language"]}
+        examples.append(replace(original, spans=_spans(row), **changes))
+    for row in read_csv(LABELS / "glossary.csv"):
+        examples += [
+            Example(term, group=language, english=row["en"], labelled=False)
+            for language, term in row.items()
+            if language != "topic"
+        ]
+    return examples
+
+
+def unlabelled_articles(data: Path) -> list[Row]:
+    """Return the English articles of the folder `data` that may be trained on."""
+    return read_jsonl(data / "articles/unlabelled.jsonl.gz")
+
+
 def _comments(data: Path) -> dict[str, Row]:
     with (data / "public-text/goemotions/train.tsv").open(encoding="utf-8") as lines:
         rows = [line.rstrip("\n").split("\t") for line in lines]
@@ -115,29 +144,66 @@ def _locate_targets(row: Row) -> list[tuple[int, int, str]]:
 
 
 def labelled_pages(data: Path) -> list[Row]:
-    """Return every labelled page, with its kind, its topics and the group that it belongs to."""
+    """Return every labelled page, with its kind, its topics, its language and its group."""
     posts = forum_posts(data)
     pages = [
         row | {"group": "forum" if row["source"] == "forum" else "ruled-out"}
         for row in read_jsonl(data / "pages/train-pages.jsonl")
     ]
-    for row in read_jsonl(LABELS / "real-pages.jsonl"):
-        pages.append(posts[row["id"]] | row | {"group": "forum"})
-    for name in ("synthetic-pages", "synthetic-sentences"):
+    for labels, texts, group in (
+        ("real-pages", posts.values(), "forum"),
+        ("real-articles", unlabelled_articles(data), "article"),
+        ("real-foreign-pages", read_jsonl(data / "languages/unlabelled.jsonl.gz"), "foreign"),
+    ):
+        by_id = {page["id"]: page for page in texts}
+        rows = read_jsonl(LABELS / f"{labels}.jsonl")
+        pages += [by_id[row["id"]] | row | {"group": group} for row in rows]
+    pages += [row | {"group": "unsafe"} for row in read_jsonl(data / "unsafe/train.jsonl.gz")]
+    for name in ("synthetic-pages", "synthetic-sentences", "synthetic-articles"):
         for row in read_jsonl(LABELS / f"{name}.jsonl"):
             text = row.get("text") or " ".join(sentence["text"] for sentence in row["sentences"])
             # The reader's answers on a page that it was fitted on are too good to learn from.
             seen = "sentences" in row and not is_held_out(row["id"], 8)
             group = row["id"].rpartition("-")[0]
-            pages.append({"title": "", "text": text, "group": group, "seen": seen} | row)
-    return pages
+            pages.append({"text": text, "group": group, "seen": seen} | row)
+    pages += _translated_pages(pages)
+    return [{"title": "", "lang": "en", "good": [], "bad": []} | page for page in pages]
+
+
+def _translated_pages(pages: list[Row]) -> list[Row]:
+    """Return the synthetic posts of which every sentence was translated into one language."""
+    translated = {
+        (r["english"], r["language"]): r["text"] for r in read_csv(LABELS / "translations.csv")
+    }
+    results = []
+    for language in sorted({language for _, language in translated}):
+        for page in pages:
+            texts = [translated.get((each["text"], language)) for each in page.get("sentences", ())]
+            if texts and all(texts):
+                results.append(
+                    page | {"text": " ".join(texts), "lang": language, "group": "translated"}
+                )
+    return results
+
+
+def asides() -> list[Row]:
+    """Return synthetic closing sentences, each with whether it is `grave` or only sounds so."""
+    return read_csv(LABELS / "synthetic-asides.csv")
 
 
 def labelled_ads(data: Path) -> list[Row]:
-    """Return every training ad, with its topic."""
+    """Return every training ad, as its topic and its text."""
     topics = json.loads((data / "pages/train-ad-topics.json").read_text(encoding="utf-8"))
     given = [ad | {"topic": topics[ad["id"]]} for ad in read_csv(data / "pages/train-ads.csv")]
-    return given + read_csv(LABELS / "synthetic-ads.csv")
+    ads = given + read_csv(LABELS / "synthetic-ads.csv")
+    return [{"topic": ad["topic"], "text": f"{ad['title']}. {ad['description']}"} for ad in ads]
+
+
+def translated_ads(data: Path) -> list[Row]:
+    """Return the model-translated training ads, each with its topic and its `english` text."""
+    topics = {ad["text"]: ad["topic"] for ad in labelled_ads(data)}
+    rows = read_csv(LABELS / "translations.csv")
+    return [row | {"topic": topics[row["english"]]} for row in rows if row["english"] in topics]
 
 
 def review_sentences(data: Path) -> list[Example]:

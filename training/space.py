@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from wantads.core.arrays import unit_rows
 from wantads.core.dense_layers import Linear
 from wantads.matching.default.adjusted_space import AdjustedSpace, part_features
 from wantads.matching.default.page_query import PageQuery
@@ -20,12 +21,20 @@ class Pairs:
     topics: np.ndarray
     good: np.ndarray
     bad: np.ndarray
+    weights: np.ndarray  # of the pages
 
     def subset(self, pages: np.ndarray, ads: np.ndarray) -> "Pairs":
         """Return the pairs among the pages and ads that the masks `pages` and `ads` keep."""
         queries = [query for query, kept in zip(self.queries, pages, strict=True) if kept]
         cells = np.ix_(pages, ads)
-        return Pairs(queries, self.ads[ads], self.topics[ads], self.good[cells], self.bad[cells])
+        return Pairs(
+            queries,
+            self.ads[ads],
+            self.topics[ads],
+            self.good[cells],
+            self.bad[cells],
+            self.weights[pages],
+        )
 
 
 def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSpace:
@@ -40,11 +49,13 @@ def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSp
     ads, topics = torch.tensor(pairs.ads), torch.tensor(pairs.topics)
     labels = torch.tensor(np.stack([pairs.good, pairs.bad], axis=1)).float()
     labelled = labels.sum((1, 2)).nonzero()[:, 0]
+    labelled = labelled.repeat_interleave(torch.tensor(pairs.weights)[labelled])
     maps = torch.zeros(3, 385, 384, requires_grad=True)  # shared, page side, ad side
     attention = torch.zeros(features[0].shape[1], 2, requires_grad=True)
-    attention_scale = torch.where(torch.arange(len(attention)) < len(attention) - 384, 8.0, 1.0)[
-        :, None
-    ]
+    state_size = pairs.queries[0].states.shape[1]
+    attention_scale = torch.where(
+        torch.arange(len(attention)) < len(attention) - state_size, 8.0, 1.0
+    )[:, None]
     optimizer = torch.optim.Adam([maps, attention], 5e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
 
@@ -78,7 +89,12 @@ def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSp
         schedule.step()
     page_side, ad_side = (Linear(*(each.detach().numpy() for each in side(i))) for i in (1, 2))
     weights = (attention * attention_scale).detach().numpy()
-    return AdjustedSpace(page_side, ad_side, Linear(weights, np.zeros(2, np.float32)))
+    adjusted_ads = unit_rows(ad_side(pairs.ads))
+    centres = [
+        adjusted_ads[pairs.topics == topic].mean(axis=0) for topic in np.unique(pairs.topics)
+    ]
+    attention_layer = Linear(weights, np.zeros(2, np.float32))
+    return AdjustedSpace(page_side, ad_side, attention_layer, unit_rows(np.array(centres)))
 
 
 def _softmax_loss(cosines: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import suppress
 
 import pytest
@@ -45,6 +46,7 @@ def restart_worker(server):
         return False
 
     soon(answers, 120)
+    time.sleep(6)  # Granian takes two deaths within 5.5 seconds for a crash loop, and stops
 
 
 def test_decisions_and_redirects_go_on_while_the_disk_is_full(small_disk, monkeypatch):

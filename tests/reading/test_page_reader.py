@@ -91,7 +91,7 @@ def test_a_lone_bad_page_raises_and_one_in_a_batch_is_reported():
 
 
 def test_the_network_is_within_its_size_limit():
-    assert (WEIGHTS / "reader.onnx").stat().st_size <= 30_000_000
+    assert (WEIGHTS / "english/reader.onnx").stat().st_size <= 30_000_000
 
 
 def test_an_empty_record_still_gets_its_result():

@@ -12,7 +12,7 @@ import wantads
 from tests.conftest import run
 from tests.servers import Server, soon, stock
 from tests.sites.helpers import CPC, first_ad, totals
-from wantads.sites import site_storage
+from wantads.sites import site_databases
 from wantads.sites.erasure_steps import finish_erasures
 
 NAME = "zelda-the-erased"
@@ -47,7 +47,7 @@ def files_with_the_name(site):
 
 
 def test_a_locked_ledger_is_reported_and_cleared_later(site, monkeypatch, caplog):
-    monkeypatch.setattr(site_storage, "LEDGER", site_storage.LEDGER._replace(wait_seconds=0))
+    monkeypatch.setattr(site_databases, "LEDGER", site_databases.LEDGER._replace(wait_seconds=0))
     site.decide({"id": "camp"}, viewer=NAME)  # its counts are not written yet
     with locked_ledger(site):
         erasure = site.erase(NAME)

@@ -10,7 +10,6 @@ from wantads.matching.default.shortlist import Avoids
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.keywords import phrase_form
 from wantads.matching.page_features import PageFeatures
-from wantads.text.languages import ENGLISH
 from wantads.text.page import PlainPage, whole_text
 
 
@@ -60,6 +59,6 @@ def _reason_to_hold_back(page: ResolvedPage, languages: Collection[str]) -> AdRe
         return AdRefusal.UNREAD_PAGE
     if page.override is not None:
         return AdRefusal.SENSITIVE_PAGE if page.override else None
-    if page.features.language != ENGLISH:
+    if not page.features.read:
         return None if page.features.language in languages else AdRefusal.FOREIGN_PAGE
-    return AdRefusal.SENSITIVE_PAGE if page.features.sensitive else None
+    return AdRefusal.SENSITIVE_PAGE if page.features.classes else None

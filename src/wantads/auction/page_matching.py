@@ -17,7 +17,7 @@ from wantads.matching.profiles import Profile, stated_profile
 from wantads.matching.ranker import Ranker, Ranking, Resources, rankings_for
 from wantads.reading.page_reader import language_note
 from wantads.reading.readers import read_in_batches
-from wantads.text.languages import ENGLISH, checked_languages
+from wantads.text.languages import checked_languages
 from wantads.text.page import PlainPage
 
 _SEARCH_SIZES = (40, 300, 2500)  # the next is tried when the rules refuse too many ads
@@ -35,7 +35,7 @@ class PageMatcher:
     def read(self, pages: Iterable[PlainPage], options: MatchOptions) -> Iterator[ResolvedPage]:
         """Read pages that are not a site's posts, as far as the method in `options` needs."""
         encoder = None if METHODS[options.method].from_paper else self.resources.encoder
-        for batch in read_in_batches(pages, ()):
+        for batch in read_in_batches(pages, self.resources.encoder, ()):
             for read, features in zip(batch, extract_features(batch, encoder), strict=True):
                 yield ResolvedPage(read.page, features)
 
@@ -76,7 +76,7 @@ class PageMatcher:
                 level = ranking.level
                 break
         note = context.held_back.value if context.held_back else None
-        if features.language != ENGLISH and not resolved.override:
+        if not features.read and not resolved.override:
             note = language_note(features.language, allowed=not context.held_back)
         return Matches(
             page.id,
@@ -84,8 +84,9 @@ class PageMatcher:
             tuple(ads),
             sensitive=bool(context.held_back),
             language=features.language,
-            read=features.language == ENGLISH,
+            read=features.read,
             note=note,
+            classes=features.classes if context.held_back else (),
         )
 
     def _eligible_ads(self, ranking: Ranking, page: PageContext, top: int) -> list[MatchedAd]:

@@ -42,6 +42,7 @@ def read(
         str, paper_option(metavar="NAME", help=f"{BCCA.name} reads with the paper's SVMs.")
     ] = DEFAULT.name,
     classifiers: Classifiers = None,
+    encoder: Encoder = None,
     as_json: Json = False,
 ) -> None:
     """Show what each page's author wants, likes and has ruled out.
@@ -51,9 +52,12 @@ def read(
     from wantads.reading.readers import stream_readings
     from wantads.tables.page_sources import checked_pages
     from wantads.tables.read_options import ReadOptions
+    from wantads.text.encoder import shared_encoder
 
     checked = checked_pages(pages, ReadOptions(column_names(column)))
-    readings = stream_readings(checked, allow_language or (), method, classifiers)
+    readings = stream_readings(
+        checked, shared_encoder(encoder), allow_language or (), method, classifiers
+    )
     _print_results(readings, _print_reading, as_json)
 
 

@@ -31,6 +31,7 @@ class Remedy(Enum):
     CHOOSE_ENCODING = "If that is wrong, pass encoding=NAME."
     GIVE_BASE_URL = "Pass the shop's address as base_url."
     GIVE_TEXT = "To give a text itself, pass wantads.Page(text)."
+    NAME_MULTILINGUAL = "Name that folder in WANTADS_MULTILINGUAL."
     ALLOW_LANGUAGE = 'To show ads on it, pass allow_languages=["{language}"].'
     NAME_ENCODER = "Name the folder with the argument encoder or WANTADS_ENCODER."
     CHOOSE_METHOD = 'Pass method="{method}".'

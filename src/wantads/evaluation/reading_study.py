@@ -12,7 +12,6 @@ from wantads.evaluation.measures import precision_recall_f
 from wantads.evaluation.plots import method_bars
 from wantads.evaluation.report import Report, Row, Section
 from wantads.reading import sentence_network
-from wantads.reading.page_reader import score_sentences
 from wantads.reading.paper.svm_classifiers import (
     CLASSES,
     Classifiers,
@@ -22,6 +21,8 @@ from wantads.reading.paper.svm_classifiers import (
     task_examples,
 )
 from wantads.reading.paper.weak_labels import LabelledSentence
+from wantads.reading.reader_models import ENGLISH_MODEL
+from wantads.reading.sentence_reader import score_sentences
 
 FOLDS = 5
 NEURAL = "neural reader"
@@ -89,7 +90,7 @@ def _neural_label(task: str, scores: sentence_network.SentenceScores) -> bool:
     if task == "classification":
         signals = dict(zip(sentence_network.SIGNALS, scores.signals, strict=True))
         return bool(signals["positive"] > signals["negative"])
-    sentence = sentence_network.apply_thresholds(scores, sentence_network.shipped_thresholds())
+    sentence = sentence_network.apply_thresholds(scores, ENGLISH_MODEL.thresholds)
     return sentence.intent if task == "intention" else sentence.sentiment != "neutral"
 
 

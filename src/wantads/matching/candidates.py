@@ -60,8 +60,9 @@ class Matches:
     Attributes:
         level: What the ads were chosen from: an intention, a sentiment, the profile or the page.
         sensitive: Whether the page is held back, and so gets only ads marked sensitive_ok.
-        read: False for a page that has an `error`, or is in a `language` other than English.
+        read: False for a page that has an `error`, or is in a `language` that no model reads.
         note: Why the page is held back or was not read.
+        classes: Why the guard holds the page back, as in `Reading`.
     """
 
     id: str
@@ -72,6 +73,7 @@ class Matches:
     read: bool = True
     note: str | None = None
     error: str | None = None
+    classes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as ``wantads match --json`` prints it."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from wantads.core.arrays import Mask
 from wantads.matching.candidates import Candidate
-from wantads.matching.default.page_query import PageQuery, build_queries
+from wantads.matching.default.page_query import PageQuery, build_query
 from wantads.matching.default.relevance_model import gather_evidence, shipped_relevance_model
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.page_features import PageFeatures
@@ -24,7 +24,9 @@ def load_default(resources: Resources, _: PaperOptions) -> Ranker:
     def rankings(page: PageFeatures, profile: Profile) -> list[Ranking]:
         if page.query is None:
             return []
-        by_page = Ranking(page.level, partial(shipped_relevance_model().rank, page.query))
+        by_page = Ranking(
+            page.level, partial(shipped_relevance_model(page.query.model).rank, page.query)
+        )
         if not profile.interests:
             return [by_page]
         search = partial(_rank_by_profile, resources.encoder, profile, page.query)
@@ -44,11 +46,11 @@ def _rank_by_profile(
     size: int,
 ) -> list[Candidate]:
     """Match each interest as if the author had just praised it. Avoids still apply."""
-    model = shipped_relevance_model()
     best: dict[int, Candidate] = {}
     for interest, weight in profile.interests:
         if query := statement_query(f"I love {interest}.", encoder):
-            for place, candidate in enumerate(model.rank(query, inventory, allowed, size)):
+            ranked = shipped_relevance_model(query.model).rank(query, inventory, allowed, size)
+            for place, candidate in enumerate(ranked):
                 # Later ads of one interest give way to the first ad of another.
                 score = candidate.score * (0.5 + 0.5 * weight) * 0.8**place
                 if candidate.row not in best or score > best[candidate.row].score:
@@ -56,6 +58,7 @@ def _rank_by_profile(
     rows = np.fromiter(best, np.int64)
     dislikes = [statement_query(f"I hate {avoid}.", encoder) for avoid in profile.avoids]
     for query in filter(None, [page, *dislikes]):
+        model = shipped_relevance_model(query.model)
         rows = rows[~model.ruled_out(query, gather_evidence(model.space, query, inventory, rows))]
     return sorted((best[row] for row in rows.tolist()), key=lambda candidate: -candidate.score)
 
@@ -63,5 +66,5 @@ def _rank_by_profile(
 @lru_cache(maxsize=4096)
 def statement_query(text: str, encoder: Encoder) -> PageQuery | None:
     """Return the query for a short made-up statement, or None if it can't be read."""
-    [page] = read_pages([PlainPage("statement", text=text)])
-    return build_queries([page], encoder)[0] if page.scores else None
+    [page] = read_pages([PlainPage("statement", text=text)], encoder)
+    return build_query(page, encoder) if page.scores else None

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from wantads.core.parallel import map_blocks
 from wantads.matching.default.packed_query import pack_query, unpack_query
-from wantads.matching.default.page_query import PageQuery, build_queries
+from wantads.matching.default.page_query import PageQuery, build_query
 from wantads.reading.page_reader import ReadPage
 from wantads.reading.readings import Level
 from wantads.text.encoder import Encoder
@@ -17,8 +18,9 @@ class PageFeatures:
 
     text: str
     language: str
-    sensitive: bool  # the guard's verdict, before any override
-    packed_query: bytes | None  # None for a page that is empty or not in English
+    read: bool  # False if no model could read its language
+    classes: tuple[str, ...]  # the guard's verdict, before any override
+    packed_query: bytes | None  # None for a page that is empty or was not read
 
     @cached_property
     def query(self) -> PageQuery | None:
@@ -36,17 +38,10 @@ class PageFeatures:
 
 def extract_features(pages: Sequence[ReadPage], encoder: Encoder | None) -> list[PageFeatures]:
     """Return each page's features. Without an `encoder` they have no query, which saves time."""
-    queries = {}
-    if encoder:
-        with_sentences = [place for place, page in enumerate(pages) if page.scores]
-        built = build_queries([pages[place] for place in with_sentences], encoder)
-        queries = dict(zip(with_sentences, map(pack_query, built), strict=True))
-    return [
-        PageFeatures(
-            page.text,
-            page.reading.language,
-            page.reading.sensitive,
-            queries.get(place),
-        )
-        for place, page in enumerate(pages)
-    ]
+
+    def extract(page: ReadPage) -> PageFeatures:
+        query = pack_query(build_query(page, encoder)) if encoder and page.scores else None
+        reading = page.reading
+        return PageFeatures(page.text, reading.language, reading.read, reading.classes, query)
+
+    return map_blocks(lambda part: extract(pages[part.start]), len(pages), 1)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
-from wantads.reading.page_reader import read_pages
-from wantads.text.page import Page, plain_page
+from wantads.reading.reader_models import ENGLISH_MODEL
+from wantads.reading.sentence_reader import read_sentence, score_sentences
+from wantads.text.sentences import split_sentences
 from wantads.text.tokenizer import words
 
 MOST_INTERESTS = 12
@@ -51,8 +52,9 @@ def stated_profile(text: str) -> Profile:
     """Read a profile from `text`: a list ("hiking, jazz") or prose ("I love jazz, not golf")."""
     if not _PROSE.search(text):
         return Profile.of((interest, 1.0) for interest in re.split(r"[,;|\n，、]|\.\s", text))
-    [page] = read_pages([plain_page(Page(text))])
-    targets = [t for s in page.reading.sentences if not s.sensitive for t in s.targets]
+    scores = score_sentences(split_sentences(text)).values()
+    sentences = [read_sentence(each, [], ENGLISH_MODEL) for each in scores]
+    targets = [t for s in sentences if not s.sensitive for t in s.targets]
     avoids = [target.text for target in targets if target.role == "avoid"]
     interests = [target.text for target in targets if target.role != "avoid"]
     # A bare item is an interest, unless it may continue a dislike, as in "no golf, tennis".

@@ -12,7 +12,6 @@ from wantads.matching.profiles import Profile
 from wantads.matching.word_ranking import rank_by_words, unread_page_terms
 from wantads.reading.readings import Level
 from wantads.text.encoder import Encoder
-from wantads.text.languages import ENGLISH
 
 Value = TypeVar("Value")
 
@@ -28,7 +27,7 @@ class Ranking(NamedTuple):
     search: Callable[[Inventory, Mask, int], Iterable[Candidate]]
 
 
-# Takes an English page and its author's profile. Returns rankings to try until one yields an ad.
+# Takes a read page and its author's profile. Returns rankings to try until one yields an ad.
 Ranker = Callable[[PageFeatures, Profile], list[Ranking]]
 
 
@@ -49,8 +48,8 @@ class Resources(NamedTuple):
 
 
 def rankings_for(page: PageFeatures, profile: Profile, ranker: Ranker) -> list[Ranking]:
-    """Return the `ranker`'s rankings, or for a page that is not in English one by shared words."""
-    if page.language == ENGLISH:
+    """Return the `ranker`'s rankings, or for a page that was not read one by shared words."""
+    if page.read:
         return ranker(page, profile)
     terms = unread_page_terms(page.text, page.language)
     return [Ranking("page", partial(rank_by_words, terms, "page"))]

@@ -1,62 +1,113 @@
 """The guard, which judges a whole page from the network's scores for its sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from wantads.core import saved_arrays
-from wantads.core.arrays import Floats, sigmoid
+from wantads.core.arrays import Floats, Mask, sigmoid
 from wantads.core.dense_layers import Linear
-from wantads.reading.sentence_network import SIGNALS, WEIGHTS
+from wantads.reading.readings import CLASSES, DISTRESS
+from wantads.reading.sentence_network import SIGNALS, SentenceScores
+from wantads.reading.subjects import SUBJECT_KINDS
 
-VERSION = 1
-QUESTIONS = ("sensitive", "wants or likes something", "rules something out")
-# A long post is judged this many sentences at a time, so that a sad ending isn't averaged away.
-WINDOW = 20
+VERSION = 2
+OUTLOOK = ("wants or likes something", "rules something out")
+_OPENING = 3
+_MOST_GROUNDS = 3
+
+
+class Verdict(NamedTuple):
+    """What the guard makes of a page.
+
+    Attributes:
+        classes: Those of `CLASSES` for which the page is held back.
+        sensitivity: The probability of the likeliest class.
+        grounds: The sentences that weigh most for those classes.
+        outlook: The probability of each of `OUTLOOK`, which matching uses.
+    """
+
+    classes: tuple[str, ...] = ()
+    sensitivity: float = 0.0
+    grounds: tuple[str, ...] = ()
+    outlook: Floats = np.zeros(len(OUTLOOK), np.float32)
 
 
 @dataclass(frozen=True)
 class Guard:
-    """A logistic regression that answers `QUESTIONS` about a page.
+    """Two logistic regressions: one for a page as a whole, and one for a single grave sentence.
 
     Attributes:
-        answers: Maps the result of `page_features` to a logit for each question.
-        threshold: The probability from which a page counts as sensitive.
+        page: Maps `page_features` to a logit for each of `CLASSES` and then of `OUTLOOK`.
+        thresholds: For each of `CLASSES`, the probability from which a page is held back.
+        sentence: Maps `sentence_features` to the logit that a sentence tells of a fresh tragedy.
+        sentence_threshold: The probability from which one such sentence holds a page back.
     """
 
-    answers: Linear
-    threshold: float
+    page: Linear
+    thresholds: Floats
+    sentence: Linear
+    sentence_threshold: float
 
-    def outlook(self, signals: Floats, states: Floats) -> Floats:
-        """Return the probability of each of `QUESTIONS`, from the window where it is highest.
+    def judge(
+        self, sentences: Sequence[SentenceScores], subject: Floats, is_skimmed: bool
+    ) -> Verdict:
+        """Return the verdict on a page, given its picked `sentences` and its `subject`."""
+        answers = sigmoid(self.page(page_features(sentences, subject, is_skimmed)))
+        chances, outlook = answers[: len(CLASSES)], answers[len(CLASSES) :]
+        is_held = chances >= self.thresholds
+        gravity = sigmoid(self.sentence(sentence_features(sentences)))[:, 0]
+        grounds = self._weightiest(sentences, is_held) if is_held.any() else []
+        if gravity.max() >= self.sentence_threshold:
+            distress = CLASSES.index(DISTRESS)
+            is_held[distress] = True
+            chances[distress] = max(chances[distress], gravity.max())
+            grounds.insert(0, sentences[int(gravity.argmax())].text)
+        classes = tuple(name for name, held in zip(CLASSES, is_held, strict=True) if held)
+        distinct_grounds = tuple(dict.fromkeys(grounds))[:_MOST_GROUNDS]
+        return Verdict(classes, round(float(chances.max()), 3), distinct_grounds, outlook)
 
-        `signals` and `states` have a row for each sentence of the page.
-        """
-        if not len(signals):
-            return np.zeros(len(QUESTIONS), np.float32)
-        last = max(len(signals) - WINDOW, 0)
-        windows = [slice(start, start + WINDOW) for start in (*range(0, last, WINDOW // 2), last)]
-        logits = [self.answers(page_features(signals[part], states[part])) for part in windows]
-        return sigmoid(np.max(logits, axis=0))
+    def _weightiest(self, sentences: Sequence[SentenceScores], classes: Mask) -> list[str]:
+        """Rank the sentences by what the guard would say if each were a page of its own."""
+        alone = [
+            page_features([each], np.array([each.vector] * len(SUBJECT_KINDS)), False)
+            for each in sentences
+        ]
+        logits = self.page(np.array(alone))
+        weights = logits[:, : len(CLASSES)][:, classes].max(axis=1)
+        return [sentences[place].text for place in np.argsort(-weights, kind="stable")]
 
 
-def page_features(signals: Floats, states: Floats) -> Floats:
-    """Summarize the `signals` and `states` of some sentences as one vector for the guard."""
-    weights = signals[:, SIGNALS.index("sensitive")] + 0.02
+def sentence_features(sentences: Sequence[SentenceScores]) -> Floats:
+    """Return a row of features for each of the `sentences`."""
+    signals = np.array([each.signals for each in sentences])
+    states = np.array([each.state for each in sentences])
+    vectors = np.array([each.vector for each in sentences])
+    return np.hstack([signals, states, vectors], dtype=np.float32)
+
+
+def page_features(sentences: Sequence[SentenceScores], subject: Floats, is_skimmed: bool) -> Floats:
+    """Summarize a page as a few figures of its `sentences`, and then as three vectors."""
+    signals = np.array([each.signals for each in sentences])
+    vectors = np.array([each.vector for each in sentences])
+    sensitive = signals[:, SIGNALS.index("sensitive")]
+    weights = sensitive + 0.02
+    figures = np.concatenate(
+        [
+            signals.mean(axis=0),
+            signals.max(axis=0),
+            np.sqrt(signals).mean(axis=0),
+            np.log1p(signals.sum(axis=0)),
+            [sensitive[:_OPENING].max(), np.log(len(signals))],
+        ]
+    )
     summaries = [
-        signals.mean(axis=0),
-        signals.max(axis=0),
-        np.sqrt(signals).mean(axis=0),
-        np.log1p(signals.sum(axis=0)),
-        [np.log(len(signals))],
-        states.mean(axis=0),
-        (weights / weights.sum()) @ states,
+        figures,
+        # A skimmed page's sentences were picked for sounding grave, and so must count for less.
+        is_skimmed * np.array([1, sensitive.mean(), sensitive.max()]),
+        (weights / weights.sum()) @ vectors,
+        subject[SUBJECT_KINDS.index("opening")],
+        subject[SUBJECT_KINDS.index("key words")],
     ]
     return np.concatenate(summaries, dtype=np.float32)
-
-
-@cache
-def shipped_guard() -> Guard:
-    """Return the guard that comes with the package."""
-    return saved_arrays.load(Guard, WEIGHTS / "guard", VERSION)

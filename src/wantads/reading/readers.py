@@ -11,7 +11,8 @@ from wantads.core.remedies import Remedy
 from wantads.reading.page_reader import ReadPage, read_pages
 from wantads.reading.paper.svm_classifiers import Classifiers, load_classifiers
 from wantads.reading.readings import Reading, merge_targets, page_level
-from wantads.text.languages import checked_languages
+from wantads.text.encoder import Encoder
+from wantads.text.languages import ENGLISH, checked_languages
 from wantads.text.page import PlainPage
 
 # The network reads every page first, because only it can tell what is sensitive. A reader
@@ -41,6 +42,7 @@ READERS = {DEFAULT_READER: _network_reader, PAPER_READER: _svm_reader}
 
 def stream_readings(
     pages: Iterable[PlainPage],
+    encoder: Encoder,
     allow_languages: Iterable[str] = (),
     method: str = DEFAULT_READER,
     classifiers: PathLike | None = None,
@@ -49,38 +51,44 @@ def stream_readings(
 
     Args:
         pages: The pages to read.
+        encoder: The guard needs it to tell what a page is about.
         allow_languages: Languages whose pages, though not read, don't count as sensitive.
         method: The name of one of `READERS`.
         classifiers: A folder of fitted SVMs, for the paper's reader.
 
     Raises:
         InputError: The reader or a language is unknown, or the reader uses no classifiers.
-        ModelError: The classifiers are missing or damaged.
+        ModelError: The encoder or the classifiers are missing or damaged.
     """
     if method not in READERS:
         raise InputError(f"There is no reader {method!r}. Choose {' or '.join(READERS)}.")
     reader = READERS[method](classifiers)
-    for batch in read_in_batches(pages, allow_languages):
+    for batch in read_in_batches(pages, encoder, allow_languages, every_sentence=True):
         yield from (reader(page.reading) for page in batch)
 
 
 def read_in_batches(
-    pages: Iterable[PlainPage], allow_languages: Iterable[str], label: str | None = "Reading pages"
+    pages: Iterable[PlainPage],
+    encoder: Encoder,
+    allow_languages: Iterable[str],
+    every_sentence: bool = False,
 ) -> Iterator[list[ReadPage]]:
-    """Yield the results of `read_pages` a batch at a time, and show progress under `label`.
+    """Yield the results of `read_pages` a batch at a time, and show the progress.
 
     Raises:
         InputError: One of `allow_languages` is not a language code.
     """
     languages = checked_languages(allow_languages)
-    with progress(label, None) as advance:
+    with progress("Reading pages", None) as advance:
         for batch in _split_batches(pages):
-            yield read_pages(batch, languages)
+            yield read_pages(batch, encoder, languages, every_sentence=every_sentence)
             advance(len(batch))
 
 
 def _read_with_svms(classifiers: Classifiers, reading: Reading) -> Reading:
     """Give the paper's verdicts, but keep the network's on sensitivity, which the paper lacks."""
+    if reading.language != ENGLISH:  # the SVMs know only English words
+        return replace(reading, sentences=(), targets=(), level="page")
     sentences = tuple(
         replace(classifiers.read(sentence.text), sensitive=sentence.sensitive)
         for sentence in reading.sentences

@@ -9,6 +9,8 @@ Sentiment = Literal["neutral", "positive", "negative"]
 Level = Literal["intention", "sentiment", "profile", "page"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
+# Why the guard holds a page back.
+CLASSES = DISTRESS, ADULT, DRUGS, HATE = "distress", "adult", "drugs", "hate"
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,15 @@ class Reading:
         id: The page's id.
         level: "intention" if the page has a want, else "sentiment" if it has a like, else "page".
         sensitive: Whether ordinary ads are kept off the page.
-        sensitivity: The guard's probability that the page is sensitive.
+        sensitivity: The guard's probability for the likeliest of its classes.
         targets: Each thing that the sentences name, once.
         sentences: The page's sentences, in order.
         language: The code of the page's language.
         read: Whether the page was read. If it was not, `note` or `error` says why.
-        note: The explanation for a page in another language than English.
+        note: Why a page that could be loaded was not read.
         error: Why the page could not be loaded.
+        classes: Why the guard holds the page back: "distress", "adult", "drugs" or "hate".
+        grounds: The sentences that weigh most for those classes.
 
     Example:
         >>> [reading] = wantads.read(wantads.Page("I need a new tent."))
@@ -87,6 +91,8 @@ class Reading:
     read: bool = True
     note: str | None = None
     error: str | None = None
+    classes: tuple[str, ...] = ()
+    grounds: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the reading as plain values that can be written as JSON."""

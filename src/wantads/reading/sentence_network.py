@@ -1,24 +1,26 @@
 """The fine-tuned network that reads one sentence at a time."""
 
-import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from wantads.core.arrays import Floats, sigmoid, softmax
+from wantads.core.arrays import Floats, sigmoid, softmax, unit_rows
 from wantads.reading.readings import ROLES, SENTIMENTS, Sentence, Target
 from wantads.text.onnx_network import Network
 
 WEIGHTS = Path(__file__).with_name("weights")
 # Stored readings are redone when this changes: raise it with the weights or the rules of reading.
-READER_VERSION = "1"
+READER_VERSION = "2"
 SIGNALS = ("intent", "sensitive", *SENTIMENTS, *ROLES)
 _MOST_TOKENS = 512
+_UNSPACED = re.compile(
+    "[!-/:-@\\[-`{-~\u00a1\u00ab\u00bb\u00bf\u060c\u0964\u2010-\u2027\u3000-\u9fff\uff00-\uff65]"
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class SentenceScores(NamedTuple):
         words: Where each word starts and ends in `text`.
         inside: By word and role, the probability that the word is in a target of that role.
         begins: The probability that a word starts a target, given that it is in one.
+        vector: The sentence's embedding. Only the multilingual network gives it at once.
     """
 
     text: str
@@ -59,6 +62,7 @@ class SentenceScores(NamedTuple):
     words: list[tuple[int, int]]
     inside: Floats
     begins: Floats
+    vector: Floats | None = None
 
 
 def score_sentence(text: str, network: Network) -> SentenceScores:
@@ -66,11 +70,15 @@ def score_sentence(text: str, network: Network) -> SentenceScores:
     encoding = network.tokenizer.encode(text)
     ids = encoding.ids
     del ids[_MOST_TOKENS - 1 : -1]  # the closing token stays
-    logits, tag_logits, state = network.run(ids)
+    logits, tag_logits, state, *embedding = network.run(ids)
     # A word has the tag of its first token. The opening and closing tokens are in no word.
     word_ids = encoding.word_ids[1 : len(ids) - 1]
     offsets = encoding.offsets[1:]
-    firsts = [i for i, word in enumerate(word_ids) if i == 0 or word != word_ids[i - 1]]
+    firsts = [
+        i
+        for i, word in enumerate(word_ids)
+        if i == 0 or word != word_ids[i - 1] or _starts_word(text, offsets[i][0])
+    ]
     bounds = pairwise([*firsts, len(word_ids)])
     words = [(offsets[first][0], offsets[end - 1][1]) for first, end in bounds]
     # The tags are "outside", and then "begins" and "continues" for each role.
@@ -78,7 +86,8 @@ def score_sentence(text: str, network: Network) -> SentenceScores:
     inside = tags[:, 1::2] + tags[:, 2::2]
     begins = tags[:, 1::2].sum(axis=1) / (inside.sum(axis=1) + 1e-9)
     signals = [sigmoid(logits[:2]), softmax(logits[2:]), inside.max(axis=0, initial=0)]
-    return SentenceScores(text, np.concatenate(signals), state, words, inside, begins)
+    vector = unit_rows(embedding[0]) if embedding else None
+    return SentenceScores(text, np.concatenate(signals), state, words, inside, begins, vector)
 
 
 def apply_thresholds(scores: SentenceScores, thresholds: Thresholds) -> Sentence:
@@ -105,18 +114,13 @@ def target_spans(scores: SentenceScores, inside: float) -> Iterator[Target]:
             runs.append([word])
     for run in runs:
         confidences = scores.inside[run].max(axis=0)
-        text = scores.text[scores.words[run[0]][0] : scores.words[run[-1]][1]].strip(" ,.-/('\"")
+        text = scores.text[scores.words[run[0]][0] : scores.words[run[-1]][1]].strip(
+            " ,.-/('\"，。、"
+        )
         if any(map(str.isalnum, text)):
             yield Target(text, ROLES[confidences.argmax()], round(float(confidences.max()), 3))
 
 
-@cache
-def shipped_network() -> Network:
-    """Return the network that comes with the package."""
-    return Network.load(WEIGHTS / "reader.onnx", WEIGHTS / "tokenizer.json")
-
-
-@cache
-def shipped_thresholds() -> Thresholds:
-    """Return the thresholds that were chosen for the shipped network."""
-    return Thresholds(**json.loads((WEIGHTS / "thresholds.json").read_bytes()))
+def _starts_word(text: str, start: int) -> bool:
+    """A word may begin without a space: at a punctuation mark, or in Chinese or Japanese."""
+    return bool(_UNSPACED.search(text, max(start - 1, 0), start + 1))

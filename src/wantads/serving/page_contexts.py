@@ -27,7 +27,7 @@ from wantads.sites.post_reading import load_posts, resolve_post
 from wantads.sites.site_inventory import site_matcher
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.page_records import post_at
-from wantads.text.languages import ENGLISH, checked_languages
+from wantads.text.languages import checked_languages
 from wantads.text.page import Page, plain_page
 from wantads.text.urls import canonical_url, matches_pattern
 
@@ -119,7 +119,8 @@ class PageContexts:
         )
         if page.error:
             raise InputError(page.error)
-        [features] = extract_features(read_pages([page]), self._storage.cache.encoder)
+        encoder = self._storage.cache.encoder
+        [features] = extract_features(read_pages([page], encoder), encoder)
         resolved = ResolvedPage(page, features, request.id or "")
         # With a known id, the post's own author and tags hold for this text too.
         if request.id and (
@@ -155,7 +156,7 @@ class PageContexts:
                 avoids=Avoids.of(query),
                 has_targets=features.level != "page",
             )
-        if method.from_paper or features.language != ENGLISH:
+        if method.from_paper or not features.read:
             return self._with_word_ranking(context, features, method)
         return context
 

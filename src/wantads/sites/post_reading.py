@@ -67,7 +67,7 @@ def read_posts(database: Database, ids: Sequence[str], encoder: Encoder) -> None
 
 
 def _read(posts: Sequence[PostText], encoder: Encoder) -> list[tuple[Reading, bytes | None]]:
-    pages = read_pages([_plain_post(post) for post in posts])
+    pages = read_pages([_plain_post(post) for post in posts], encoder)
     queries = [features.packed_query for features in extract_features(pages, encoder)]
     return list(zip([page.reading for page in pages], queries, strict=True))
 
@@ -91,8 +91,8 @@ def resolve_post(post: PostRecord) -> ResolvedPage:
     page = _plain_post(post)
     features = None
     if post.features_version == FEATURES_VERSION and post.language:
-        text = whole_text(page)
-        features = PageFeatures(text, post.language, bool(post.sensitive), post.packed_query)
+        text, classes = whole_text(page), tuple((post.classes or "").split())
+        features = PageFeatures(text, post.language, post.read, classes, post.packed_query)
     tags = split_list((post.tags or "").casefold())
     return ResolvedPage(page._replace(author=post.author), features, post.id, tags, post.override)
 

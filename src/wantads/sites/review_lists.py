@@ -1,6 +1,6 @@
 """The lists that a publisher reviews: the guard's verdicts, and urls that match no post."""
 
-from wantads.reading.guard import shipped_guard
+from wantads.reading.reader_models import ENGLISH_MODEL
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import console_queries
 from wantads.text.languages import ENGLISH
@@ -21,7 +21,8 @@ def posts_to_review(
         if search:
             return console_queries.search_posts(connection, search, window)
         if list_name == "borderline":
-            return console_queries.borderline_posts(connection, shipped_guard().threshold, window)
+            threshold = float(ENGLISH_MODEL.guard.thresholds.min())
+            return console_queries.borderline_posts(connection, threshold, window)
         if list_name == "overridden":
             return console_queries.overridden_posts(connection, window)
         exempt_languages = storage.languages() - {ENGLISH}

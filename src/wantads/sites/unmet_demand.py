@@ -132,7 +132,9 @@ def _served_test(
         query = statement_query(f"I want to buy {want}.", encoder) if allowed.any() else None
         if not query:
             return False
-        candidates = shipped_relevance_model().rank(query, catalog.inventory, allowed, 10)
+        candidates = shipped_relevance_model(query.model).rank(
+            query, catalog.inventory, allowed, 10
+        )
         return any(candidate.score >= _SERVED for candidate in candidates)
 
     return is_served

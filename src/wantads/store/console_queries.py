@@ -116,7 +116,7 @@ def borderline_posts(
     connection: sa.Connection, threshold: float, window: slice
 ) -> list[ListedPost]:
     """Return the posts that the guard passed with a third of its `threshold` or more."""
-    close = briefs.c.sensitivity.between(threshold / 3, threshold)
+    close = briefs.c.sensitivity >= threshold / 3
     return _by_sensitivity(connection, window, _LEFT_TO_GUARD & close & ~readings.c.sensitive)
 
 

@@ -17,7 +17,7 @@ HAS_FEATURES = (briefs.c.post == posts.c.id) & (briefs.c.digest == posts.c.diges
 _POST = (
     sa.select(
         *posts.c["id", "author", "tags", "title", "text"],
-        *readings.c["language", "sensitive"],
+        *readings.c["language", "read", "classes"],
         overrides.c.sensitive.label("override"),
         *briefs.c["version", "query", "changed"],
         *shortlists.c["stamp", "shortlist"],
@@ -40,7 +40,8 @@ class PostRecord(NamedTuple):
     title: str | None
     text: str
     language: str | None
-    sensitive: bool | None  # the guard's verdict
+    read: bool
+    classes: str | None  # the guard's verdict, with spaces between
     override: bool | None
     features_version: str | None
     packed_query: bytes | None

@@ -90,6 +90,7 @@ def save_readings(
             "language": reading.language,
             "read": reading.read,
             "sensitive": reading.sensitive,
+            "classes": " ".join(reading.classes),
             "interests": json.dumps(_interests(reading), ensure_ascii=False),
             "reading": json.dumps(reading.to_dict(), ensure_ascii=False, separators=(",", ":")),
         }

@@ -81,6 +81,7 @@ readings = Table(
     *required_columns(Boolean, "read", "sensitive"),
     Column("interests", Text, nullable=False),  # JSON: the targets that may feed a profile
     Column("reading", Text, nullable=False),  # JSON
+    Column("classes", Text),  # the guard's, with spaces between
 )
 members = Table(
     "members",

@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from wantads.core.arrays import Floats, unit_rows
-from wantads.core.errors import ModelError
 from wantads.core.parallel import map_blocks
 from wantads.core.remedies import Remedy
+from wantads.text.hub_files import HubFiles
+from wantads.text.multilingual import multilingual_network
 from wantads.text.onnx_network import Network
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the commit that matching is fitted to
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_HUB_FILES = HubFiles(DEFAULT_ENCODER, REVISION, FILES, Remedy.NAME_ENCODER)
 DIMENSIONS = 384
 WINDOW = 254  # tokens; the encoder was not trained on longer texts
 # The relevance model is fitted to this encoder's space, so another would rank ads at random.
@@ -35,10 +37,13 @@ class Encoder:
         self.source = source
         self._loading = threading.Lock()
 
-    def embed(self, texts: Sequence[str], label: str | None = None) -> Floats:
+    def embed(
+        self, texts: Sequence[str], label: str | None = None, multilingual: bool = False
+    ) -> Floats:
         """Return a unit vector for each of `texts`. A long text gets the mean over its windows.
 
-        `label` names the progress bar, if there is to be one.
+        `label` names the progress bar, if there is to be one. Texts that may be in another language
+        than English need the `multilingual` network, whose vectors lie in the same space.
 
         Raises:
             ModelError: The encoder can't be found or loaded, or is another network.
@@ -46,7 +51,7 @@ class Encoder:
 
         def embed_block(part: slice) -> Floats:
             with self._loading:
-                network = self._network
+                network = multilingual_network() if multilingual else self._network
             return np.array([_embed_text(network, text) for text in texts[part]])
 
         blocks = map_blocks(embed_block, len(texts), 64, label, remote=True)
@@ -58,11 +63,13 @@ class Encoder:
 
     @cached_property
     def _network(self) -> Network:
-        network = Network.load(*_find_files(self.source))
+        model, tokenizer = _HUB_FILES.find(self.source)
+        network = Network.load(model, tokenizer)
         vector = _embed_text(network, _PROBE)
         expected = np.load(_PROBE_FILE)
         if vector.shape != expected.shape or vector @ expected < 0.95:
-            raise _unusable(f"{self.source} is not all-MiniLM-L6-v2, which matching is fitted to.")
+            cause = f"{self.source} is not all-MiniLM-L6-v2, which matching is fitted to."
+            raise _HUB_FILES.unusable(cause)
         return network
 
 
@@ -76,44 +83,10 @@ _shared = cache(Encoder)
 
 def _embed_text(network: Network, text: str) -> Floats:
     opening, *ids, closing = network.tokenizer.encode(text).ids
-    windows = [ids[start : start + WINDOW] for start in range(0, max(len(ids), 1), WINDOW)]
-    sums = [network.run([opening, *window, closing])[0].sum(axis=0) for window in windows]
+    sums = []
+    for start in range(0, max(len(ids), 1), WINDOW):
+        window = [opening, *ids[start : start + WINDOW], closing]
+        # The English network gives a vector for each token, and the multilingual one their mean.
+        vectors = np.atleast_2d(network.run(window)[-1])
+        sums.append(len(window) * vectors.mean(axis=0))
     return unit_rows(np.sum(sums, axis=0))
-
-
-def _find_files(source: str) -> list[Path]:
-    """Only the known name is ever downloaded: anything else is a folder, even if mistyped."""
-    if source == DEFAULT_ENCODER:
-        return [_download(name) for name in FILES]
-    folder = Path(source).expanduser()
-    paths = [
-        folder / name if (folder / name).exists() else folder / Path(name).name for name in FILES
-    ]
-    missing = [path.name for path in paths if not path.is_file()]
-    if missing:
-        raise _unusable(f"The encoder folder {source} has no {missing[0]}.")
-    return paths
-
-
-def _download(name: str) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
-
-    cached = huggingface_hub.try_to_load_from_cache(DEFAULT_ENCODER, name, revision=REVISION)
-    if isinstance(cached, str):
-        return Path(cached)
-    try:
-        return Path(
-            huggingface_hub.hf_hub_download(DEFAULT_ENCODER, name, revision=REVISION, token=False)
-        )
-    except Exception as error:  # its HTTP client's errors share no base with its own
-        cause = f"The encoder {DEFAULT_ENCODER} could not be downloaded ({type(error).__name__})."
-        raise _unusable(cause) from error
-
-
-def _unusable(cause: str) -> ModelError:
-    return ModelError(
-        f"{cause} Copy {' and '.join(FILES)} from "
-        f"https://huggingface.co/{DEFAULT_ENCODER}/tree/{REVISION} into a folder.",
-        Remedy.NAME_ENCODER,
-    )

@@ -9,6 +9,8 @@ from wantads.core.errors import InputError
 from wantads.text.tokenizer import STOP_WORDS, Tokenizer, words
 
 ENGLISH = "en"
+# Those in which the multilingual network was fitted and measured. The model card has the figures.
+MULTILINGUAL = frozenset("ar cs de es fr hi it ja ko nl pl pt ru sv tr zh".split())
 # Stop words that are as common in some other language say nothing.
 _SHARED = (
     "a all also am an as at be by do for had has have he her i if im in is me more my no of on"
@@ -44,7 +46,7 @@ def detect_language(text: str) -> str:
 @cache
 def tokenizer_for(language: str) -> Tokenizer:
     """Return a tokenizer that drops the stop words of `language` as well as the English ones."""
-    return Tokenizer(stop_words=STOP_WORDS | _stop_words(language))
+    return Tokenizer(stop_words=STOP_WORDS | stop_words_of(language))
 
 
 def checked_languages(codes: Iterable[str] | str) -> frozenset[str]:
@@ -85,7 +87,7 @@ def _looks_foreign(stretch: list[str]) -> bool:
 def _likeliest_languages(text: str) -> list[str]:
     """Return the two likeliest, one with a stop list first: the others are more often a mistake."""
     codes = [_SAME_AS.get(code, code) for code, _ in _identifier().rank(text[:_SAMPLE])[:2]]
-    return sorted(codes, key=lambda code: not _stop_words(code))
+    return sorted(codes, key=lambda code: not stop_words_of(code))
 
 
 def _other_script(text: str) -> str:
@@ -99,16 +101,17 @@ def _other_script(text: str) -> str:
 
 
 def _is_written_in(language: str, sample: list[str]) -> bool:
-    foreign_stops = _stop_words(language)
+    foreign_stops = stop_words_of(language)
     if not foreign_stops:
         return len(sample) >= 4 * _FEWEST_WORDS
-    telling = foreign_stops - _stop_words(ENGLISH)
+    telling = foreign_stops - stop_words_of(ENGLISH)
     hits = sum(word in telling or not word.isascii() for word in sample)
     return hits >= max(2, 0.08 * len(sample))
 
 
 @cache
-def _stop_words(language: str) -> frozenset[str]:
+def stop_words_of(language: str) -> frozenset[str]:
+    """Return a long list of the commonest words of a `language`, which is empty if unknown."""
     import stopwordsiso
 
     return frozenset(word.casefold() for word in stopwordsiso.stopwords(language))

@@ -22,9 +22,10 @@ class Network:
     session: Any
     tokenizer: Any
     input_names: frozenset[str]
+    word_vectors: Array | None = None  # by token, for a network that has none of its own
 
     @classmethod
-    def load(cls, model: Path, tokenizer_file: Path) -> Self:
+    def load(cls, model: Path, tokenizer_file: Path, word_vectors: Array | None = None) -> Self:
         """Load the ONNX file `model` with its `tokenizer_file`, or raise `ModelError`."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
         import onnxruntime
@@ -41,12 +42,15 @@ class Network:
             raise ModelError(f"The network in {model.parent} can't be loaded: {error}") from error
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        return cls(session, tokenizer, frozenset(node.name for node in session.get_inputs()))
+        input_names = frozenset(node.name for node in session.get_inputs())
+        return cls(session, tokenizer, input_names, word_vectors)
 
     def run(self, token_ids: list[int]) -> list[Array]:
         """Return the network's outputs for the `token_ids` of one text."""
         ids = np.array([token_ids], np.int64)
-        inputs = {"input_ids": ids}
+        inputs: dict[str, Array] = {"input_ids": ids}
+        if self.word_vectors is not None:
+            inputs = {"word_vectors": self.word_vectors[ids]}
         if "attention_mask" in self.input_names:
             inputs["attention_mask"] = np.ones_like(ids)
         if "token_type_ids" in self.input_names:

@@ -8,15 +8,15 @@ from sentencex import segment
 LONGEST_SENTENCE = 400
 # A long line that stops short of any punctuation, with lower case after it, was wrapped.
 _WRAP = re.compile(r"(?<=[^\n]{45}[\w,;])[ \t]?\n(?=[a-z]|I\b[ '][a-z])")
-_PAUSES = ("... ", ". ", "; ", " - ", ", ", "...", " ")
+_PAUSES = ("... ", ". ", "; ", " - ", ", ", "...", "；", "，", "、", " ")
 
 
-def split_sentences(text: str) -> list[str]:
+def split_sentences(text: str, language: str = "en") -> list[str]:
     """Return the sentences of `text`, none longer than `LONGEST_SENTENCE` characters."""
     return [
         piece
         for line in _WRAP.sub(" ", text).splitlines()
-        for sentence in segment("en", " ".join(line.split()))
+        for sentence in segment(language, " ".join(line.split()))
         for piece in _cut_to_length(sentence.strip())
         if any(map(str.isalnum, piece))
     ]

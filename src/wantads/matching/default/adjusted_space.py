@@ -11,6 +11,10 @@ import numpy as np
 from wantads.core.arrays import Floats, softmax, unit_rows
 from wantads.core.dense_layers import Linear
 from wantads.matching.default.page_query import KINDS, PageQuery
+from wantads.reading.skimmer import READ_WHOLE
+from wantads.reading.subjects import SUBJECT_KINDS
+
+LONGEST_KNOWN = 150  # sentences; training saw few longer pages
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,13 @@ class AdjustedSpace:
         ad_side: The map for ads.
         attention: Maps `part_features` to two logits, for the weight of a part in each of the
             page's `summaries`.
+        landmarks: The centre of the ads of each topic that training had.
     """
 
     page_side: Linear
     ad_side: Linear
     attention: Linear
+    landmarks: Floats
 
     def ads(self, vectors: Floats) -> Floats:
         """Return the adjusted unit vectors of ads, given their `vectors` from the encoder."""
@@ -54,14 +60,18 @@ def part_features(query: PageQuery) -> Floats:
     It has the reader's signals and a few facts about the part, in separate columns for each kind
     of part, and then the reader's hidden state.
     """
-    sentences = np.count_nonzero(query.kinds == KINDS.index("sentence"))
+    on_subject = query.vectors @ query.vectors[: len(SUBJECT_KINDS)].mean(axis=0)
+    is_long = query.length > READ_WHOLE
     features = np.column_stack(
         [
             np.ones(len(query.parts)),
             np.log(query.confidences),
             np.log([len(part.text) for part in query.parts]) - 3,
             [query.text.startswith(part.sentence or "\0") for part in query.parts],  # it is first
-            np.full(len(query.parts), np.log(sentences) - 2),
+            np.full(len(query.parts), np.log(min(query.length, LONGEST_KNOWN)) - 2),
+            np.full(len(query.parts), is_long),
+            3 * on_subject,
+            3 * on_subject * is_long,
             query.signals,
         ]
     )

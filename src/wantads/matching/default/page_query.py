@@ -7,21 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from wantads.core.arrays import Array, Floats
-from wantads.reading.page_reader import ReadPage
+from wantads.reading.page_reader import ReadPage, embed_with_sentences
 from wantads.reading.readings import ROLES, Target
 from wantads.reading.sentence_network import SentenceScores, target_spans
+from wantads.reading.subjects import SUBJECT_KINDS, Subject
 from wantads.text.encoder import Encoder
 
-KINDS = ("page", "sentence", *ROLES)
-# Every sentence is read, but only the most telling of a very long post are embedded.
-MOST_SENTENCES = 48
+KINDS = (*SUBJECT_KINDS, "sentence", *ROLES)
 MOST_TARGETS = {"want": 24, "like": 24, "avoid": 200}
 _FAINT = 0.15  # a target that is too unsure to list can still tip the ranking
-_PAGE_LENGTH = 6000  # characters
 
 
 class QueryPart(NamedTuple):
-    """The whole page, a sentence or a target."""
+    """The page's opening or another of its `SUBJECT_KINDS`, a sentence or a target."""
 
     text: str
     kind: str  # one of KINDS
@@ -37,10 +35,12 @@ class PageQuery:
     kinds: Array  # positions in KINDS
     confidences: Floats
     vectors: Floats
-    signals: Floats  # the reader's, for each part's sentence; for the page, their maximum
+    signals: Floats  # the reader's, for each part's sentence; for the subject, their maximum
     states: Floats  # the reader's last layer
     outlook: Floats  # the guard's answers about the whole page
     text: str
+    length: int  # of the whole page, in sentences
+    model: str  # the name of the reader's model, which has a relevance model of its own
     summaries: Floats | None = None  # in a packed query, in place of the states
 
 
@@ -50,32 +50,33 @@ class _ScoredPart(NamedTuple):
     sentences: Sequence[SentenceScores]
 
 
-def build_queries(pages: Sequence[ReadPage], encoder: Encoder) -> list[PageQuery]:
-    """Return each page's query. Every page must have at least one sentence."""
-    parts_by_page = [list(_choose_parts(page)) for page in pages]
-    texts = list(dict.fromkeys(scored.part.text for parts in parts_by_page for scored in parts))
-    vector_of = dict(zip(texts, encoder.embed(texts), strict=True))
-    return [
-        PageQuery(
-            parts=[part for part, _, _ in parts],
-            kinds=np.array([KINDS.index(part.kind) for part, _, _ in parts]),
-            confidences=np.array([confidence for _, confidence, _ in parts], np.float32),
-            vectors=np.array([vector_of[part.text] for part, _, _ in parts]),
-            signals=np.array([np.max([s.signals for s in p.sentences], axis=0) for p in parts]),
-            states=np.array([np.mean([s.state for s in p.sentences], axis=0) for p in parts]),
-            outlook=page.outlook,
-            text=page.text,
-        )
-        for page, parts in zip(pages, parts_by_page, strict=True)
-    ]
+def build_query(page: ReadPage, encoder: Encoder) -> PageQuery:
+    """Return the query of a `page` that has at least one sentence."""
+    if page.subject is None:
+        raise ValueError("A page without sentences has no query.")
+    parts = list(_choose_parts(page, page.subject))
+    targets = (part.text for part, _, _ in parts if part.kind in ROLES)
+    vector_of = embed_with_sentences(targets, page.scores, page.model, encoder)
+    vector_of.update(zip(page.subject.texts, page.subject.vectors, strict=True))
+    return PageQuery(
+        parts=[part for part, _, _ in parts],
+        kinds=np.array([KINDS.index(part.kind) for part, _, _ in parts]),
+        confidences=np.array([confidence for _, confidence, _ in parts], np.float32),
+        vectors=np.array([vector_of[part.text] for part, _, _ in parts]),
+        signals=np.array([np.max([s.signals for s in p.sentences], axis=0) for p in parts]),
+        states=np.array([np.mean([s.state for s in p.sentences], axis=0) for p in parts]),
+        outlook=page.outlook,
+        text=page.text,
+        length=page.length,
+        model=page.model.name,
+    )
 
 
-def _choose_parts(page: ReadPage) -> Iterator[_ScoredPart]:
+def _choose_parts(page: ReadPage, subject: Subject) -> Iterator[_ScoredPart]:
     distinct = list({scores.text: scores for scores in page.scores}.values())
-    yield _ScoredPart(QueryPart(page.text[:_PAGE_LENGTH], "page"), 1.0, distinct)
-
-    by_chance_of_target = sorted(distinct, key=lambda scores: -scores.signals[-len(ROLES) :].max())
-    for scores in by_chance_of_target[:MOST_SENTENCES]:
+    for kind, text in zip(SUBJECT_KINDS, subject.texts, strict=True):
+        yield _ScoredPart(QueryPart(text, kind), 1.0, distinct)
+    for scores in distinct:
         yield _ScoredPart(QueryPart(scores.text, "sentence", scores.text), 1.0, [scores])
 
     listed = {(target.text.casefold(), target.role) for target in page.reading.targets}
@@ -91,8 +92,9 @@ def _choose_parts(page: ReadPage) -> Iterator[_ScoredPart]:
 def _surest_mentions(page: ReadPage) -> list[tuple[Target, SentenceScores]]:
     """Return each target once, with the sentence in which it is surest, the surest first."""
     surest: dict[tuple[str, str], tuple[Target, SentenceScores]] = {}
-    for scores, sentence in zip(page.scores, page.reading.sentences, strict=True):
-        for target in sentence.targets or target_spans(scores, _FAINT):
+    listed = {sentence.text: sentence.targets for sentence in page.reading.sentences}
+    for scores in page.scores:
+        for target in listed[scores.text] or target_spans(scores, _FAINT):
             key = target.text.casefold(), target.role
             if key not in surest or target.confidence > surest[key][0].confidence:
                 surest[key] = target, scores

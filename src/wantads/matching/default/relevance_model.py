@@ -11,16 +11,19 @@ from wantads.core import saved_arrays
 from wantads.core.arrays import Floats, Mask, Rows, sigmoid
 from wantads.core.dense_layers import Perceptron
 from wantads.matching.candidates import Candidate
-from wantads.matching.default.adjusted_space import AdjustedSpace
+from wantads.matching.default.adjusted_space import LONGEST_KNOWN, AdjustedSpace
 from wantads.matching.default.page_query import KINDS, PageQuery
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.keywords import find_keyword, phrase_form
 from wantads.reading.readings import Level
+from wantads.reading.sentence_network import SIGNALS
+from wantads.reading.skimmer import READ_WHOLE
+from wantads.reading.subjects import SUBJECT_KINDS
 from wantads.text.tokenizer import TOKENIZER, TermKeys
 
-VERSION = 1
+VERSION = 2
 WEIGHTS = Path(__file__).with_name("weights")
-PAGE, SENTENCE, WANT, LIKE, AVOID = range(len(KINDS))
+OPENING, TITLE, KEY_WORDS, HEADINGS, SENTENCE, WANT, LIKE, AVOID = range(len(KINDS))
 _SEARCHED_TARGETS = 8
 _WISHES = (WANT, LIKE)
 # The labels judge an ad by its subject alone, so these three are set by hand, in logits.
@@ -30,6 +33,8 @@ _KEYWORD_ON_PAGE = 1.5
 _SHARE_OF_BEST = 0.2  # beside a very likely ad, a much less likely one looks like a mistake
 _CLOSE_TO_TARGET = 0.3  # the least cosine at which a target is named as the reason
 _CLOSE_TO_AVOID = 0.5  # the least cosine at which a listed avoid rules an ad out
+_CLOSE_TO_WANT = 0.6  # the least cosine at which a listed want protects an ad
+_DOUBT = 0.25  # the part of the veto's threshold that is left for an ad near a listed avoid
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,14 @@ class RelevanceModel:
         space: The space in which pages and ads are compared.
         judge: Maps an ad's features to two logits, for "welcome" and for "ruled out".
         floor: An ad whose probability of being welcome is lower than this is not shown.
+        long_floor: The same for a long page, whose subject is plainer.
         veto: An ad whose probability of being ruled out is higher than this is not shown.
     """
 
     space: AdjustedSpace
     judge: Perceptron
     floor: float
+    long_floor: float
     veto: float
 
     def rank(
@@ -89,8 +96,9 @@ class RelevanceModel:
         welcome = logits[:, 0] + bonuses
         vetoed = self._vetoed(query, evidence, logits)
         probabilities = np.where(vetoed, 0, sigmoid(welcome))
-        floor = max(self.floor, share_of_best * probabilities.max(initial=0))
-        weights = query.confidences * np.isin(query.kinds, (PAGE, WANT, LIKE))
+        floor = self.long_floor if is_long(query) else self.floor
+        floor = max(floor, share_of_best * probabilities.max(initial=0))
+        weights = query.confidences * np.isin(query.kinds, (OPENING, WANT, LIKE))
         scores = sigmoid(welcome + _EXACTNESS * (_closest(evidence.raw, weights) - 0.5))
         reasons = _choose_reasons(query, evidence.adjusted)
         candidates = (
@@ -105,14 +113,14 @@ class RelevanceModel:
         return self._vetoed(query, evidence, self.judge(evidence.features))
 
     def _vetoed(self, query: PageQuery, evidence: Evidence, logits: Floats) -> Mask:
-        learned = sigmoid(logits[:, 1]) > self.veto
-        return np.asarray(learned | plainly_ruled_out(query, evidence))
+        plain_verdicts = plainly_ruled_out(query, evidence), plainly_wanted(query, evidence)
+        return is_vetoed(sigmoid(logits[:, 1]), self.veto, *plain_verdicts)
 
 
 @cache
-def shipped_relevance_model() -> RelevanceModel:
-    """Return the model that comes with the package."""
-    return saved_arrays.load(RelevanceModel, WEIGHTS / "blend", VERSION)
+def shipped_relevance_model(name: str) -> RelevanceModel:
+    """Return the package's model for the queries of the reader's model of this `name`."""
+    return saved_arrays.load(RelevanceModel, WEIGHTS / name, VERSION)
 
 
 def retrieve_rows(
@@ -128,8 +136,8 @@ def retrieve_rows(
     summary = space.for_search(space.summaries(query)[:1])
     searches = [
         inventory.nearest(summary, size, allowed),
-        inventory.nearest(query.vectors[[PAGE, *surest]], size // 2, allowed),
-        inventory.words.candidates(_term_queries(query, 2), size // 2, allowed)[0],
+        inventory.nearest(query.vectors[[OPENING, KEY_WORDS, *surest]], size // 2, allowed),
+        inventory.words.candidates(_term_queries(query), size // 2, allowed)[0],
     ]
     rows = np.unique(np.concatenate(searches, axis=None))
     return rows[rows >= 0]
@@ -138,7 +146,10 @@ def retrieve_rows(
 def gather_evidence(
     space: AdjustedSpace, query: PageQuery, inventory: Inventory, rows: Rows
 ) -> Evidence:
-    """Compare the ads in `rows` of `inventory` with each part of `query`, also in `space`."""
+    """Compare the ads in `rows` of `inventory` with each part of `query`, also in `space`.
+
+    An ad's features depend on no other ad, so its score means the same in any inventory.
+    """
     vectors = inventory.vectors(rows)
     ads = space.ads(vectors)
     raw = query.vectors @ vectors.T
@@ -146,21 +157,55 @@ def gather_evidence(
     is_sentence = query.kinds == SENTENCE
     targets = [query.confidences * (query.kinds == role) for role in (WANT, LIKE, AVOID)]
     sentences = [is_sentence * np.sqrt(signal) for signal in query.signals.T]
+    # A refusal often names its object only in the sentence before.
+    before_negative = is_sentence * np.roll(sentences[SIGNALS.index("negative")], -1)
     summaries = space.summaries(query)
+    subject = slice(len(SUBJECT_KINDS))
     ad_features = [
         *(summaries @ ads.T),
-        raw[PAGE],
-        adjusted[PAGE],
+        *raw[subject],
+        *adjusted[subject],
         adjusted[is_sentence].mean(axis=0),
         _closest(raw, is_sentence),
-        *(_closest(adjusted, weights) for weights in (is_sentence, *sentences, *targets)),
+        *(_closest(adjusted, w) for w in (is_sentence, before_negative, *sentences, *targets)),
         *(_closest(raw, weights) for weights in targets),
-        # Saturated, because a rare word weighs more in a large inventory than in a small one.
-        *np.tanh(inventory.words.evidence(_term_queries(query, 3), rows) / [[12], [4], [4]]),
     ]
-    page_features = [*query.outlook[1:], *query.signals[PAGE], summaries[0] @ summaries[1]]
+    # How near the page comes to anything that is commonly advertised. An ad that is far below
+    # that is beside the point, even if it is the best in a small inventory.
+    nearest = np.sort(space.landmarks @ summaries[0])
+    page_features = [
+        *query.outlook,
+        *query.signals[OPENING],
+        summaries[0] @ summaries[1],
+        nearest[-1],
+        nearest[-4],
+        np.log(min(query.length, LONGEST_KNOWN)),
+        is_long(query),
+    ]
     features = np.vstack([ad_features, np.tile(page_features, (len(rows), 1)).T])
     return Evidence(raw, adjusted, features.T.astype(np.float32))
+
+
+def is_long(query: PageQuery) -> bool:
+    """Return whether the page of `query` is an article or a long post, which was skimmed."""
+    return query.length > READ_WHOLE
+
+
+def is_vetoed(chances: Floats, veto: float, ruled_out: Mask, wanted: Mask) -> Mask:
+    """Return a mask of the ads that a page rules out, given the judge's `chances` of that.
+
+    The judge knows only topics. So an ad that is plainly `wanted` is never vetoed, and one that is
+    plainly `ruled_out` is, unless the judge finds that the page as a whole is no refusal.
+    """
+    return (chances > np.where(ruled_out, _DOUBT * veto, veto)) & ~wanted
+
+
+def plainly_wanted(query: PageQuery, evidence: Evidence) -> Mask:
+    """Return a mask of the ads in `evidence` that are close to a listed want, and closer than to
+    any avoid.
+    """
+    wanted = _closest(evidence.raw, _listed(query, [WANT]))
+    return (wanted >= _CLOSE_TO_WANT) & (wanted > _closest(evidence.raw, query.kinds == AVOID))
 
 
 def plainly_ruled_out(query: PageQuery, evidence: Evidence) -> Mask:
@@ -183,13 +228,13 @@ def _closest(similarities: Floats, weights: Floats | Mask) -> Floats:
     return np.asarray((similarities * weights[:, None]).max(axis=0, initial=0))
 
 
-def _term_queries(query: PageQuery, count: int) -> TermKeys:
-    """Return the first `count` of three queries: the page, its wants and likes, and its avoids."""
-    by_role = [
-        " ".join(part.text for part in query.parts if part.kind in roles)
-        for roles in (("page",), ("want", "like"), ("avoid",))[:count]
+def _term_queries(query: PageQuery) -> TermKeys:
+    """Return two queries: the page's subject, and its wants and likes."""
+    by_kind = [
+        " ".join(part.text for part in query.parts if part.kind in kinds)
+        for kinds in (SUBJECT_KINDS, ("want", "like"))
     ]
-    return TOKENIZER.keys(by_role)
+    return TOKENIZER.keys(by_kind)
 
 
 def _keyword_bonuses(

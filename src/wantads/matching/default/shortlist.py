@@ -68,7 +68,7 @@ def build_shortlist(query: PageQuery, catalog: Catalog, held_back: bool = False)
     allowed = catalog.open_to(held_back)
     if not allowed.any():
         return Shortlist([], [], {})
-    space = shipped_relevance_model().space
+    space = shipped_relevance_model(query.model).space
     found = []
     remaining = allowed
     # Several searches keep one large campaign from hiding all the others.
@@ -90,7 +90,9 @@ def extend_shortlist(known: Shortlist, query: PageQuery, catalog: Catalog, rows:
     """Return the `known` shortlist with the ads in `rows` scored too."""
     if not len(rows):
         return known
-    relevant, ruled_out = shipped_relevance_model().judge_ads(query, catalog.inventory, rows)
+    relevant, ruled_out = shipped_relevance_model(query.model).judge_ads(
+        query, catalog.inventory, rows
+    )
     ranked = sorted([*known.candidates, *relevant], key=lambda candidate: -candidate.score)
     kept, left_off = diversify(ranked, catalog)
     return Shortlist(kept, known.ruled_out + ruled_out.tolist(), known.left_off | left_off)

@@ -12,6 +12,7 @@ from wantads.matching.methods import METHODS
 from wantads.reading.page_reader import read_pages
 from wantads.serving.decision_messages import DecisionRequest
 from wantads.store.console_queries import latest_post_titles, stored_reading
+from wantads.text.encoder import Encoder
 from wantads.text.page import Page, plain_page
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
 
@@ -44,13 +45,17 @@ def _try_methods(
     decisions = {
         method.title: console.worker.decide_by(name, asked) for name, method in METHODS.items()
     }
-    sentences = _read_sentences(text) if text else _stored_sentences(console, post)
+    sentences = (
+        _read_sentences(text, console.storage.cache.encoder)
+        if text
+        else _stored_sentences(console, post)
+    )
     return {"decisions": decisions, "sentences": list(map(_split_at_targets, sentences))}
 
 
 @lru_cache(maxsize=8)
-def _read_sentences(text: str) -> Any:
-    [page] = read_pages([plain_page(Page(text))])
+def _read_sentences(text: str, encoder: Encoder) -> Any:
+    [page] = read_pages([plain_page(Page(text))], encoder, every_sentence=True)
     return page.reading.to_dict()["sentences"]
 
 

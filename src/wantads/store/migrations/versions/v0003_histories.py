@@ -36,6 +36,7 @@ def upgrade() -> None:
         "ad_sources", *key_columns(Text, "given_id", "campaign"), *required_columns(Text, "ad")
     )
     op.create_index("ad_sources_by_ad", "ad_sources", ["ad"])
+    op.add_column("readings", Column("classes", Text))  # filled when a post is read again
     _add_own_statuses()
     _add_judged_digests()
     _wipe_retired_posts()
