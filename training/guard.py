@@ -20,6 +20,8 @@ from wantads.text.sentences import split_sentences
 
 DISTRESS_RECALL = 0.92  # of sensitive forum posts, by the page as a whole
 FALSE_ALARMS = 0.008  # the share of ordinary real pages that each other class may hold back
+FALSE_ALARMS_IF_LONG = 0.005  # the same for every class, among long pages
+HIGHEST_THRESHOLD = 0.3  # for long pages, since few tragic ones are there to show what is missed
 FALSE_ALARMS_BY_A_SENTENCE = 0.01  # of ordinary articles
 REAL_GROUPS = ("forum", "article", "foreign")
 _GROUP_WEIGHTS = {"diary": 2, "news": 3, "article": 2, "foreign": 2}
@@ -66,21 +68,25 @@ def fit_guard(
     thresholds = np.quantile(answers[real_ordinary, : len(CLASSES)], 1 - FALSE_ALARMS, axis=0)
     grave_posts = (groups == "forum") & (kinds == DISTRESS)
     thresholds[0] = np.quantile(answers[grave_posts, 0], 1 - DISTRESS_RECALL)
+    is_long = np.array([read.length > READ_WHOLE for read in reads])
+    long_answers = answers[real_ordinary & is_long & (groups != "forum"), : len(CLASSES)]
+    long_thresholds = np.quantile(long_answers, 1 - FALSE_ALARMS_IF_LONG, axis=0)
+    long_thresholds = long_thresholds.clip(thresholds, HIGHEST_THRESHOLD)
+    limits = np.where(is_long[:, None], long_thresholds, thresholds)
     sentence, gravity, caught = _fit_sentences(pages, reads, is_ordinary, model)
     long_ordinary = is_ordinary & np.isin(groups, ("article", "foreign"))
     sentence_threshold = round(
         float(np.quantile(gravity[long_ordinary], 1 - FALSE_ALARMS_BY_A_SENTENCE)), 3
     )
-    held = (answers[:, : len(CLASSES)] >= thresholds).any(axis=1) | (gravity >= sentence_threshold)
-    print("Thresholds:", thresholds.round(3), sentence_threshold)
+    held = (answers[:, : len(CLASSES)] >= limits).any(axis=1) | (gravity >= sentence_threshold)
+    print("Thresholds:", thresholds.round(3), long_thresholds.round(3), sentence_threshold)
     print(f"Grave asides that are caught: {np.mean(caught >= sentence_threshold):.3f}")
     labels = np.where(is_ordinary, "ordinary", kinds)
     for group, label in sorted(set(zip(groups.tolist(), labels.tolist(), strict=True))):
         rows = (groups == group) & (labels == label)
         print(f"Held back: {held[rows].mean():.3f} of {rows.sum()} {group} pages, {label}")
-    guard = Guard(
-        fit_on(usable), thresholds.astype(np.float32).round(3), sentence, sentence_threshold
-    )
+    rounded = (each.astype(np.float32).round(3) for each in (thresholds, long_thresholds))
+    guard = Guard(fit_on(usable), *rounded, sentence, sentence_threshold)
     return guard, [
         page | {"held": is_held, "outlook": row[len(CLASSES) :]}
         for page, is_held, row in zip(pages, held, answers, strict=True)
@@ -96,9 +102,8 @@ def blank_guard(model: ReaderModel) -> Guard:
         return Linear(np.zeros((inputs, outputs), np.float32), np.zeros(outputs, np.float32))
 
     page = zeros(len(page_features(sentences, subject, False)), len(CLASSES) + 2)
-    return Guard(
-        page, np.ones(len(CLASSES), np.float32), zeros(sentence_features(sentences).size, 1), 1.0
-    )
+    never = np.ones(len(CLASSES), np.float32)
+    return Guard(page, never, never, zeros(sentence_features(sentences).size, 1), 1.0)
 
 
 def _read(text: str, language: str, model: ReaderModel) -> list[SentenceScores]:

@@ -13,7 +13,8 @@ from wantads.reading.skimmer import REASONS, Skimmer
 from wantads.text.sentences import split_sentences
 
 SENTENCES_OF_A_PAGE = 20
-RECALL = 0.9  # of the sentences in which the reader finds something, before the limits on picks
+# For each reason, the share that is to pass of the sentences in which the reader finds it.
+RECALLS = (0.8, 0.65, 0.65)
 STEPS = 900
 
 
@@ -38,8 +39,8 @@ def fit_skimmer(pages: list[Row], model: ReaderModel) -> Skimmer:
     found = wanted[is_held_out] > 0.6
     thresholds = np.array(
         [
-            np.quantile(column[rows], 1 - RECALL)
-            for column, rows in zip(sums.T, found.T, strict=True)
+            np.quantile(column[rows], 1 - recall)
+            for column, rows, recall in zip(sums.T, found.T, RECALLS, strict=True)
         ]
     )
     print(

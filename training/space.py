@@ -37,7 +37,7 @@ class Pairs:
         )
 
 
-def fit_space(pairs: Pairs, decay: float = 0.05, steps: int = 220) -> AdjustedSpace:
+def fit_space(pairs: Pairs, decay: float = 0.02, steps: int = 260) -> AdjustedSpace:
     """Fit the space on `pairs`.
 
     The loss is a softmax over the ads, for what a page wants and for what it rules out. A third

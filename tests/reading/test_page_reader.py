@@ -64,15 +64,44 @@ def test_a_text_reads_the_same_alone_and_in_any_batch():
     assert wantads.read(pages[::-1] * 20)[:4] == alone[::-1]
 
 
-def test_another_language_is_not_read_and_counts_as_sensitive_until_allowed():
-    text = "Ich suche ein neues Fahrrad für den Weg zur Arbeit."
+def test_an_unknown_language_is_not_read_and_counts_as_sensitive_until_allowed():
+    text = "Ninatafuta baiskeli mpya kwa ajili ya kwenda kazini kila siku na mke wangu."
     reading = read(text)
     assert (reading.read, reading.sensitive, reading.targets) == (False, True, ())
     for note in (reading.note, reading.to_dict()["note"]):
-        assert (note.remedies, note.facts) == ((Remedy.ALLOW_LANGUAGE,), {"language": "de"})
-    assert not read(text, allow_languages=["de-AT"]).sensitive
+        assert (note.remedies, note.facts) == ((Remedy.ALLOW_LANGUAGE,), {"language": "sw"})
+    assert not read(text, allow_languages=["sw-KE"]).sensitive
     with pytest.raises(InputError, match=r"'german' is no(t a)? language code"):
         read(text, allow_languages=["german"])
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "avoided"),
+    [
+        ("Ich brauche ein neues Zelt. Ich hasse Hotels.", "Zelt", "Hotels"),
+        ("Je cherche une tente pour cet été. Je déteste les hôtels.", "tente", "hôtels"),
+        ("我想买一顶帐篷。我再也不住酒店了。", "帐篷", "酒店"),
+        ("新しいテントが欲しいです。ホテルはもう嫌です。", "テント", "ホテル"),
+    ],
+)
+def test_wants_and_avoids_are_read_in_other_languages(text, wanted, avoided):
+    reading = read(text)
+    assert (roles(reading), reading.sensitive) == ({wanted: "want", avoided: "avoid"}, False)
+
+
+def test_a_refusal_by_pronoun_rules_out_the_thing_before_it():
+    text = "I've had a gym membership for three years. I'm done with it."
+    assert roles(read(text)) == {"gym membership": "avoid"}
+    assert "avoid" not in roles(read("I have a gym membership. I hate that he left.")).values()
+
+
+def test_without_the_word_vectors_only_foreign_pages_wait(tmp_path, monkeypatch):
+    monkeypatch.setenv("WANTADS_MULTILINGUAL", str(tmp_path))
+    german, english = wantads.read(
+        [Page("Ich suche ein Zelt für den Urlaub."), Page("I need a tent.")]
+    )
+    assert (german.read, german.sensitive, english.level) == (False, True, "intention")
+    assert "model.safetensors" in german.note
 
 
 @pytest.mark.parametrize("frame", [list, pd.DataFrame, pl.DataFrame])

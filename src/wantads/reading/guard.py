@@ -41,12 +41,14 @@ class Guard:
     Attributes:
         page: Maps `page_features` to a logit for each of `CLASSES` and then of `OUTLOOK`.
         thresholds: For each of `CLASSES`, the probability from which a page is held back.
+        long_thresholds: The same for a page that was skimmed, which gives more to go by.
         sentence: Maps `sentence_features` to the logit that a sentence tells of a fresh tragedy.
         sentence_threshold: The probability from which one such sentence holds a page back.
     """
 
     page: Linear
     thresholds: Floats
+    long_thresholds: Floats
     sentence: Linear
     sentence_threshold: float
 
@@ -56,7 +58,7 @@ class Guard:
         """Return the verdict on a page, given its picked `sentences` and its `subject`."""
         answers = sigmoid(self.page(page_features(sentences, subject, is_skimmed)))
         chances, outlook = answers[: len(CLASSES)], answers[len(CLASSES) :]
-        is_held = chances >= self.thresholds
+        is_held = chances >= (self.long_thresholds if is_skimmed else self.thresholds)
         gravity = sigmoid(self.sentence(sentence_features(sentences)))[:, 0]
         grounds = self._weightiest(sentences, is_held) if is_held.any() else []
         if gravity.max() >= self.sentence_threshold:

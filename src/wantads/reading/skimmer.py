@@ -15,8 +15,8 @@ from wantads.core.arrays import Array, Floats, starts_of
 VERSION = 1
 READ_WHOLE = 16  # a page with no more sentences than this isn't skimmed
 # What a sentence may be picked for, with the most picks for each.
-REASONS = {"grave": 5, "wish": 6, "avoid": 4}
-_OPENING = 3
+REASONS = {"grave": 4, "wish": 5, "avoid": 4}
+_OPENING = 2
 _CENTRAL = 2
 
 
