@@ -1,31 +1,66 @@
 """Finds an advertiser's keywords in a text, as whole phrases in any inflection."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from wantads.text.tokenizer import Tokenizer
+from wantads.text.languages import ENGLISH
+from wantads.text.tokenizer import STEMMED, Tokenizer
 
-# Stop words count in a phrase ("how to"). Chinese is split into single characters, so that
-# nothing depends on a guess at where a word ends.
-_TOKENIZER = Tokenizer(chinese="unigrams", stop_words=())
-
-
-def phrase_form(text: str) -> str:
-    """Return the terms of `text` with a space around each, which `keyword_in` can search."""
-    # "C#" and "C++" are spelled out, or both would become "C".
-    spelled = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "plusplus", text))
-    return f" {' '.join(_TOKENIZER.terms(spelled))} "
+_SEPARATORS = re.compile("[,，、،]")
+_KATAKANA_WORD = re.compile("[\u30a1-\u30fa\u30fc]{4,}")
+_HIRAGANA_OR_HANGUL = re.compile("([\u3041-\u3096\uac00-\ud7af])")
 
 
-def find_keyword(keywords: str, form: str) -> str | None:
+def phrase_form(text: str, language: str = ENGLISH) -> str:
+    """Return the terms of a `text` in `language`, in the form that `find_keyword` searches."""
+    return "\n".join(_forms(text, language))
+
+
+def find_keyword(keywords: str, form: str, language: str = ENGLISH) -> str | None:
     """Return the first of the comma-separated `keywords` that occurs in `form`, or None.
 
-    `form` is a text as `phrase_form` returns it.
+    `form` is a text as `phrase_form` returns it for the same `language`.
     """
-    return next((keyword for keyword, phrase in _keyword_forms(keywords) if phrase in form), None)
+    phrases = _keyword_forms(keywords, language)
+    return next((keyword for keyword, phrase in phrases if phrase in form), None)
 
 
 @lru_cache(maxsize=20_000)
-def _keyword_forms(keywords: str) -> list[tuple[str, str]]:
-    forms = [(keyword.strip(), phrase_form(keyword)) for keyword in keywords.split(",")]
-    return [(keyword, form) for keyword, form in forms if form.strip()]
+def _keyword_forms(keywords: str, language: str) -> list[tuple[str, str]]:
+    return [
+        (keyword.strip(), form)
+        for keyword in _SEPARATORS.split(keywords)
+        for form in _forms(keyword, language)
+        if form.strip()
+    ]
+
+
+def _forms(text: str, language: str) -> list[str]:
+    """Return the terms with a space around each, as English stems and as the language's own.
+
+    The English ones serve on any page for English keywords, and for those typed without accents.
+    """
+    # "C#" and "C++" are spelled out, or both would become "C".
+    spelled = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "plusplus", text))
+    stemmers = [ENGLISH, language] if language in STEMMED - {ENGLISH} else [ENGLISH]
+    forms = [" ".join(_tokenizer(each).terms(spelled)) for each in stemmers]
+    return [f" {form if form.isascii() else _in_small_units(form)} " for form in forms]
+
+
+def _in_small_units(form: str) -> str:
+    """Cut up Japanese and Korean, so that a keyword is found beside a particle or in a compound.
+
+    Katakana is cut into threes: "テント" is in "ドームテント", but "パン" is not in "ジャパン".
+    """
+
+    def threes(word: re.Match[str]) -> str:
+        return " ".join(word[0][start : start + 3] for start in range(len(word[0]) - 2))
+
+    return " ".join(_HIRAGANA_OR_HANGUL.sub(r" \1 ", _KATAKANA_WORD.sub(threes, form)).split())
+
+
+@cache
+def _tokenizer(language: str) -> Tokenizer:
+    # Stop words count in a phrase ("how to"). Chinese is split into single characters, so that
+    # nothing depends on a guess at where a word ends.
+    return Tokenizer(chinese="unigrams", stop_words=(), language=language)

@@ -29,7 +29,7 @@ def unread_page_terms(text: str, language: str) -> list[QueryTerm]:
     tokenizer = tokenizer_for(language)
     return [
         QueryTerm(term, word, sentence)
-        for sentence in split_sentences(text)
+        for sentence in split_sentences(text, language)
         for word, term in tokenizer.words_and_terms(sentence)
     ]
 

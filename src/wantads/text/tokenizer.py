@@ -1,4 +1,4 @@
-"""The one tokenizer: English stems and Chinese words, without English stop words."""
+"""The one tokenizer: stems and Chinese words, without stop words. It is English by default."""
 
 import re
 import threading
@@ -28,11 +28,18 @@ STOP_WORDS = frozenset(
     you've your yours""".split()
 )
 HAN = re.compile("([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]+)")
+_KATAKANA = "[\u30a1-\u30fa\u30fc]+"
+_HIRAGANA = "[\u3041-\u3096]+"
+_KANA = re.compile(f"({_KATAKANA}|{_HIRAGANA})")
+# The languages that have a stemmer, by their ISO 639 codes.
+STEMMED = frozenset(
+    """ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv
+    ta tr""".split()
+)
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _KEY_MASK = ~0xFFF  # the index keeps a term's count in the low bits of its key
 _CACHE_SIZE = 400_000
 _LONGEST_CACHED_WORD = 32
-_stemmers = threading.local()  # a stemmer must not be shared between threads
 
 
 class TermKeys(NamedTuple):
@@ -82,6 +89,12 @@ def _pieces(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_ASCII_CUTS).split()
 
 
+def without_accents(word: str) -> str:
+    """Return a lower-case `word` without the accents of its Latin letters, in plain forms."""
+    plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", word))
+    return unicodedata.normalize("NFC", plain).lower()
+
+
 def term_key(term: str) -> int:
     """Return the 52-bit hash of `term`, in the high bits of a 64-bit key."""
     return xxh3_64_intdigest(term.encode()) & _KEY_MASK
@@ -93,9 +106,17 @@ class Tokenizer:
     Args:
         chinese: Whether Chinese is cut into words, single characters or pairs of characters.
         stop_words: The words to leave out.
+        language: The language whose stemmer is used. One that has none gets the English stemmer.
     """
 
-    def __init__(self, chinese: ChineseUnits = "words", stop_words: Iterable[str] = STOP_WORDS):
+    def __init__(
+        self,
+        chinese: ChineseUnits = "words",
+        stop_words: Iterable[str] = STOP_WORDS,
+        language: str = "en",
+    ):
+        self._language = language if language in STEMMED else "en"
+        self._stemmers = threading.local()  # a stemmer must not be shared between threads
         self._chinese = chinese
         self._stop_words = frozenset(stop_words)
         self._terms = _WordCache(self._terms_of_piece)
@@ -126,19 +147,30 @@ class Tokenizer:
         return [term for word in words(piece.decode()) for term in self._terms_of_word(word)]
 
     def _terms_of_word(self, word: str) -> list[str]:
-        pieces = [word.strip("'")]
-        if not word.isascii():
-            if word in self._stop_words:
-                return []
-            plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", pieces[0]))
-            pieces = self._split_chinese(unicodedata.normalize("NFC", plain).lower())
-        return [_stem(piece) for piece in pieces if piece and piece not in self._stop_words]
+        if self._language != "en":
+            # An apostrophe joins two words, as in "l'hôtel", and these stemmers need the accents.
+            parts = unicodedata.normalize("NFKC", word).split("'")
+            pieces = [piece for part in parts for piece in self._split_by_script(part)]
+            return [without_accents(stem) for stem in self._stems(pieces)]
+        if word.isascii():
+            return self._stems([word.strip("'")])
+        if word in self._stop_words:
+            return []
+        return self._stems(self._split_by_script(without_accents(word.strip("'"))))
 
-    def _split_chinese(self, word: str) -> list[str]:
+    def _stems(self, pieces: list[str]) -> list[str]:
+        try:
+            stemmer = self._stemmers.own
+        except AttributeError:
+            stemmer = self._stemmers.own = Stemmer.Stemmer(self._language, 0)
+        return [stemmer.stemWord(p) for p in pieces if p and p not in self._stop_words]
+
+    def _split_by_script(self, word: str) -> list[str]:
+        """Japanese has no spaces either, but its words tend to end where the script changes."""
         pieces: list[str] = []
         for position, piece in enumerate(HAN.split(word)):
             if position % 2 == 0:
-                pieces.append(piece)
+                pieces += _KANA.split(piece)
             elif self._chinese == "words":
                 import rjieba
 
@@ -147,14 +179,6 @@ class Tokenizer:
                 size = 1 if self._chinese == "unigrams" else 2
                 pieces += [piece[i : i + size] for i in range(max(len(piece) - size, 0) + 1)]
         return pieces
-
-
-def _stem(word: str) -> str:
-    try:
-        stemmer = _stemmers.english
-    except AttributeError:
-        stemmer = _stemmers.english = Stemmer.Stemmer("english", 0)
-    return str(stemmer.stemWord(word))
 
 
 TOKENIZER = Tokenizer()
