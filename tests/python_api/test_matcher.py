@@ -29,7 +29,11 @@ def embedded(monkeypatch):
     """The texts that reach the real encoder."""
     seen, embed = [], Encoder.embed
     monkeypatch.setattr(
-        Encoder, "embed", lambda self, texts, *rest: seen.extend(texts) or embed(self, texts, *rest)
+        Encoder,
+        "embed",
+        lambda self, texts, *rest, **named: (
+            seen.extend(texts) or embed(self, texts, *rest, **named)
+        ),
     )
     return seen
 

@@ -35,7 +35,11 @@ def load_inventory(
         key = f"{file_hash} {options!r}"
     else:
         key = xxh3_128_hexdigest(repr(active_ads()).encode())
-    base = index_cache.get(Segment, key, lambda: Segment.of(active_ads(), index_cache.embed))
+    base = index_cache.find(Segment, key)
+    if base is None:
+        base = Segment.of(active_ads(), index_cache.embed)
+        if not base.vectors.is_provisional:
+            base = index_cache.save(key, base)
     return Inventory.of(base), key
 
 

@@ -102,7 +102,7 @@ class Matcher:
             top: The most ads for a page, 5 by default.
             method: "best", or the blogger paper's "bcca" or "pca".
             profile: The author's interests, for a post that wants and likes nothing.
-            allow_languages: Codes of other languages than English whose pages may have ads.
+            allow_languages: Codes of languages that aren't read, whose pages may still have ads.
             classifiers: For BCCA, a folder that `fit_classifiers` wrote.
             expand: For the paper's methods, any of "wordnet", "encyclopedia" and "cooccurrence".
             encyclopedia: The articles to expand by.

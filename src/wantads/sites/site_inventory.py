@@ -70,7 +70,9 @@ def _load_inventory(database: Database, cache: IndexCache) -> tuple[Inventory, i
             if not inventory.needs_compaction:
                 return inventory, since
             base = inventory.compacted()
-        return Inventory.of(cache.save(_cache_key(stamps[0]), base)), stamps[0]
+        if not base.vectors.is_provisional:
+            base = cache.save(_cache_key(stamps[0]), base)
+        return Inventory.of(base), stamps[0]
 
 
 def _cache_key(stamp: int) -> str:

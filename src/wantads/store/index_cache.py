@@ -7,6 +7,8 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,14 +17,16 @@ from platformdirs import user_cache_path
 from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
 from wantads.core import saved_arrays
-from wantads.core.arrays import Array, read_only
+from wantads.core.arrays import Array, Mask, read_only
 from wantads.core.errors import ModelError, WantadsError
 from wantads.core.parallel import batch_multiplier, progress
 from wantads.core.version import __version__
 from wantads.matching.index.vector_index import VectorIndex
 from wantads.text.encoder import DIMENSIONS, Encoder
+from wantads.text.multilingual import LAYERS_FILE
 
-VERSION = 1  # raise it when the encoder or the saved arrays change
+VERSION = 1  # raise it when the English encoder changes
+_LAYOUT = 2  # raise it when the saved arrays change, which keeps the vectors
 KEPT_OF_A_KIND = 8
 Value = TypeVar("Value")
 _RECORD = np.dtype([("codes", np.int8, DIMENSIONS), ("scale", "<f4")])
@@ -47,6 +51,7 @@ class IndexCache:
         self.folder = folder / f"v{VERSION}"
         self.encoder = encoder
         self._vectors_file = self.folder / "vectors.sqlite"
+        self._has_warned = False
 
     def get(self, kind: type[Value], key: str, build: Callable[[], Value]) -> Value:
         """Return the value of a `kind` that is saved under `key`. If there is none, `build` it."""
@@ -101,23 +106,47 @@ class IndexCache:
             yield
 
     def _folder_for(self, kind: type, key: str) -> Path:
-        name = xxh3_128_hexdigest(f"{__version__} {key}".encode(errors="replace"))
+        name = xxh3_128_hexdigest(f"{__version__} {_LAYOUT} {key}".encode(errors="replace"))
         return self.folder / kind.__name__.lower() / name
 
-    def embed(self, texts: Sequence[str]) -> VectorIndex:
-        """Return the vectors of `texts`. Only those that were never seen cost an embedding."""
+    def embed(self, texts: Sequence[str], are_foreign: Mask | None = None) -> VectorIndex:
+        """Return the vectors of `texts`. Only those that were never seen cost an embedding.
+
+        The texts that `are_foreign` go to the multilingual network. If that can't be loaded, they
+        go to the English encoder, and the result is marked as provisional.
+        """
+        if are_foreign is None or not are_foreign.any():
+            return self._embed_or_repair(texts, multilingual=False)
+        english, foreign = np.flatnonzero(~are_foreign), np.flatnonzero(are_foreign)
+        parts = [
+            self._embed_or_repair([texts[row] for row in english.tolist()], multilingual=False),
+            self._embed_foreign([texts[row] for row in foreign.tolist()]),
+        ]
+        return VectorIndex.joined(parts).take(np.argsort(np.concatenate([english, foreign])))
+
+    def _embed_foreign(self, texts: Sequence[str]) -> VectorIndex:
+        try:
+            return self._embed_or_repair(texts, multilingual=True)
+        except ModelError as error:
+            if not self._has_warned:
+                log.warning("Texts in other languages are embedded as English for now. %s", error)
+            self._has_warned = True
+        return replace(self._embed_or_repair(texts, multilingual=False), is_provisional=True)
+
+    def _embed_or_repair(self, texts: Sequence[str], multilingual: bool) -> VectorIndex:
         with self._clear_errors():
             try:
-                return self._embed(texts)
+                return self._embed(texts, multilingual)
             except sqlite3.DatabaseError as error:
                 if error.sqlite_errorname not in _DAMAGED_FILE:
                     raise
             log.warning("%s was damaged, and is built again.", self._vectors_file)
             self._vectors_file.unlink(missing_ok=True)
-            return self._embed(texts)
+            return self._embed(texts, multilingual)
 
-    def _embed(self, texts: Sequence[str]) -> VectorIndex:
-        hashes = np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
+    def _embed(self, texts: Sequence[str], multilingual: bool) -> VectorIndex:
+        seed = _multilingual_seed() if multilingual else 0
+        hashes = np.array([xxh3_64_intdigest(text.encode(), seed) for text in texts], np.uint64)
         keys, firsts, spread = np.unique(
             hashes.view(np.int64), return_index=True, return_inverse=True
         )
@@ -127,7 +156,8 @@ class IndexCache:
                 size = _CHUNK * batch_multiplier()
                 for start in range(0, len(missing), size):
                     part = missing[start : start + size]
-                    index = VectorIndex.of(self.encoder.embed([texts[i] for i in firsts[part]]))
+                    unseen = [texts[i] for i in firsts[part]]
+                    index = VectorIndex.of(self.encoder.embed(unseen, multilingual=multilingual))
                     records["codes"][part], records["scale"][part] = index.codes, index.scales
                     rows = [(int(keys[i]), records[i].tobytes()) for i in part]
                     _save_vectors(database, rows)
@@ -151,6 +181,12 @@ class IndexCache:
                 f"The cache in {self.folder} can't be used ({error}). "
                 "Delete it, or name a writable folder with WANTADS_CACHE."
             ) from error
+
+
+@cache
+def _multilingual_seed() -> int:
+    """Return what sets this network's keys apart from the English ones, and from an older fit's."""
+    return xxh3_64_intdigest(LAYERS_FILE.read_bytes())
 
 
 def _save_vectors(database: sqlite3.Connection, rows: list[tuple[int, bytes]]) -> None:

@@ -18,6 +18,7 @@ class Ad(NamedTuple):
         keywords: Comma-separated phrases that favour the ad on a page which holds one.
         negative_keywords: Comma-separated phrases that keep the ad off a page which holds one.
         sensitive_ok: Whether the ad may be shown on a sensitive page.
+        language: The code of its language if the table states one, and otherwise "".
     """
 
     id: str
@@ -29,6 +30,7 @@ class Ad(NamedTuple):
     category: str = ""
     campaign: str = ""
     sensitive_ok: bool = False
+    language: str = ""
 
     @classmethod
     def of(cls, row: Mapping[Any, Any]) -> Self:
@@ -74,6 +76,7 @@ class AdColumns:
     category: Strings
     campaign: Strings
     sensitive_ok: Mask
+    language: Strings
 
     @classmethod
     def of(cls, ads: Sequence[Ad]) -> Self:
@@ -89,5 +92,6 @@ class AdColumns:
         return Ad(**texts, sensitive_ok=bool(self.sensitive_ok[row]))
 
     def __iter__(self) -> Iterator[Ad]:
-        texts = (getattr(self, name) for name in _TEXT_FIELDS)
-        return map(Ad, *texts, self.sensitive_ok.tolist())
+        columns = {name: getattr(self, name) for name in _TEXT_FIELDS}
+        columns["sensitive_ok"] = self.sensitive_ok.tolist()
+        return map(Ad, *(columns[name] for name in Ad._fields))

@@ -14,22 +14,30 @@ import numpy as np
 
 from wantads.core.arrays import Floats, Mask, Rows, read_only
 from wantads.matching.index.ad_columns import Ad, AdColumns
+from wantads.matching.index.ad_languages import AdLanguages
 from wantads.matching.index.query_likelihood import LexicalIndex
 from wantads.matching.index.vector_index import VectorIndex
+from wantads.text.short_texts import Company
 from wantads.text.tokenizer import words
 
-Embed = Callable[[Sequence[str]], VectorIndex]
+Embed = Callable[[Sequence[str], Mask], VectorIndex]  # takes texts, and which of them are foreign
 NEAR_DUPLICATE = 0.88  # the cosine from which two ads count as one
 _CREATIVES_KEPT = 16_384
+_LANGUAGES_KEPT = 64
+_SMALL_BASE = 200  # so few ads may have been too little company for one another
 
 
 class Creative(NamedTuple):
-    """An ad with what is needed to check it against a page and against other ads."""
+    """An ad with what is needed to check it against a page and against other ads.
+
+    Its `language` is the stated one or a sure guess, and otherwise "".
+    """
 
     row: int
     ad: Ad
     vector: Floats
     plain_title: str
+    language: str
 
     def repeats(self, other: "Creative") -> bool:
         """Return whether the two ads have the same title or nearly the same meaning."""
@@ -39,17 +47,19 @@ class Creative(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    """Some ads with their vectors and their terms, which can be saved and memory-mapped."""
+    """Some ads with their vectors, terms and languages, which can be saved and memory-mapped."""
 
     ads: AdColumns
     vectors: VectorIndex
     words: LexicalIndex
+    languages: AdLanguages
 
     @classmethod
-    def of(cls, ads: Sequence[Ad], embed: Embed) -> Self:
-        """Index `ads`, with `embed` for their vectors."""
-        vectors = embed([ad.gist for ad in ads])
-        return cls(AdColumns.of(ads), vectors, LexicalIndex.of([ad.text for ad in ads]))
+    def of(cls, ads: Sequence[Ad], embed: Embed, company: Company | None = None) -> Self:
+        """Index `ads`, with `embed` for their vectors. `company` has the other ads' languages."""
+        languages = AdLanguages.of(ads, company)
+        vectors = embed([ad.gist for ad in ads], languages.are_foreign)
+        return cls(AdColumns.of(ads), vectors, LexicalIndex.of([ad.text for ad in ads]), languages)
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,7 @@ class Inventory:
     def of(cls, base: Segment) -> Self:
         """Return the inventory that has just the ads of `base`."""
         nothing = base.vectors.take(np.empty(0, np.int64))
-        tail = Segment.of([], lambda _: nothing)
+        tail = Segment.of([], lambda *_: nothing)
         return cls(base, tail, read_only(np.ones(len(base.ads), bool)))
 
     def updated(self, ads: Sequence[Ad], removed: Iterable[str], embed: Embed) -> Self:
@@ -75,8 +85,19 @@ class Inventory:
         if gone:
             live &= np.fromiter((key not in gone for key in self.base.ads.id), bool, len(live))
         tail = [*(ad for ad in self.tail.ads if ad.id not in gone), *newest.values()]
+        misjudged = self._misjudged_rows(live, tail)
+        live[misjudged] = False
+        tail += [self.base.ads[row] for row in misjudged]
+        segment = Segment.of(tail, embed, self.base.languages.take(live).company)
         live = np.concatenate([live, np.ones(len(tail), bool)])
-        return type(self)(self.base, Segment.of(tail, embed), read_only(live))
+        return type(self)(self.base, segment, read_only(live))
+
+    def _misjudged_rows(self, live: Mask, tail: Sequence[Ad]) -> list[int]:
+        """Return the `live` rows of a small base that only the `tail` shows to be foreign."""
+        if len(live) > _SMALL_BASE:
+            return []
+        are_foreign = AdLanguages.of([*self.base.ads, *tail]).are_foreign[: len(live)]
+        return list(np.flatnonzero(live & are_foreign & ~self.base.languages.are_foreign))
 
     @property
     def needs_compaction(self) -> bool:
@@ -89,7 +110,8 @@ class Inventory:
         rows = np.flatnonzero(self.live)
         ads = list(compress(chain(self.base.ads, self.tail.ads), self.live))
         vectors = VectorIndex.joined([self.base.vectors, self.tail.vectors]).take(rows)
-        return Segment(AdColumns.of(ads), vectors, self.base.words.edited(rows, self.tail.words))
+        terms = self.base.words.edited(rows, self.tail.words)
+        return Segment(AdColumns.of(ads), vectors, terms, self._languages.take(rows))
 
     def __len__(self) -> int:
         return int(self.live.sum())
@@ -104,6 +126,19 @@ class Inventory:
         return read_only(
             self.live & np.concatenate([s.ads.sensitive_ok for s in (self.base, self.tail)])
         )
+
+    @cached_property
+    def readable_on(self) -> Callable[[str], Mask]:
+        """A function from a page's language to the live ads that its readers can read.
+
+        They are the ads in that language or in no known one, or all if none is known to be in it.
+        """
+        return lru_cache(_LANGUAGES_KEPT)(self._find_readable)
+
+    @cached_property
+    def company(self) -> Company:
+        """How many live ads are in each language, to guess the language of other short texts by."""
+        return self._languages.take(self.live).company
 
     @cached_property
     def has_keywords(self) -> Mask:
@@ -136,12 +171,22 @@ class Inventory:
         vectors[rows >= size] = self.tail.vectors.vectors(rows[rows >= size] - size)
         return vectors
 
+    @cached_property
+    def _languages(self) -> AdLanguages:
+        return self.base.languages.followed_by(self.tail.languages)
+
+    def _find_readable(self, language: str) -> Mask:
+        is_sure = self._languages.is_sure
+        in_language = self.live & is_sure & (self._languages.likeliest == language)
+        return read_only(in_language | (self.live & ~is_sure)) if in_language.any() else self.live
+
     def _build_creative(self, row: int) -> Creative:
         size = len(self.base.ads)
         index, place = (self.base.vectors, row) if row < size else (self.tail.vectors, row - size)
         ad = self[row]
         vector = index.codes[place] * index.scales[place]
-        return Creative(row, ad, vector, " ".join(words(ad.title)) or ad.title)
+        plain_title = " ".join(words(ad.title)) or ad.title
+        return Creative(row, ad, vector, plain_title, self._languages.known(row))
 
     def nearest(self, queries: Floats, k: int, allowed: Mask) -> Rows:
         """Return each query's `k` nearest allowed rows, padded with -1."""

@@ -22,11 +22,14 @@ class VectorIndex:
         scales: The factor that turns each row of `codes` back into its vector.
         signs: The sign bits. It has a row for each 64 dimensions, so that the scan runs along
             memory.
+        is_provisional: Whether some vectors are from the English encoder only because the
+            multilingual network could not be loaded. Such an index must not be saved.
     """
 
     codes: Array
     scales: Floats
     signs: Array
+    is_provisional: bool = False
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
@@ -47,6 +50,7 @@ class VectorIndex:
             read_only(np.concatenate([part.codes for part in parts])),
             read_only(np.concatenate([part.scales for part in parts])),
             read_only(np.concatenate([part.signs for part in parts], axis=1)),
+            any(part.is_provisional for part in parts),
         )
 
     def __len__(self) -> int:
@@ -58,6 +62,7 @@ class VectorIndex:
             read_only(self.codes[rows]),
             read_only(self.scales[rows]),
             read_only(self.signs[:, rows]),
+            self.is_provisional,
         )
 
     def vectors(self, rows: Rows) -> Floats:
