@@ -1,21 +1,21 @@
 """The default method over a whole page: the post first, and the profile when it offers nothing."""
 
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
 from wantads.core.arrays import Mask
 from wantads.matching.candidates import Candidate
-from wantads.matching.default.page_query import PageQuery, build_query
+from wantads.matching.default.page_query import PageQuery
 from wantads.matching.default.relevance_model import gather_evidence, shipped_relevance_model
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.page_features import PageFeatures
 from wantads.matching.paper.paper_options import PaperOptions
 from wantads.matching.profiles import Profile
 from wantads.matching.ranker import Ranker, Ranking, Resources
-from wantads.reading.page_reader import read_pages
+from wantads.matching.statements import statement_query
 from wantads.text.encoder import Encoder
-from wantads.text.page import PlainPage
+from wantads.text.short_texts import guess_languages
 
 
 def load_default(resources: Resources, _: PaperOptions) -> Ranker:
@@ -46,9 +46,10 @@ def _rank_by_profile(
     size: int,
 ) -> list[Candidate]:
     """Match each interest as if the author had just praised it. Avoids still apply."""
+    language_of = _languages_in(profile, inventory)
     best: dict[int, Candidate] = {}
     for interest, weight in profile.interests:
-        if query := statement_query(f"I love {interest}.", encoder):
+        if query := statement_query("like", interest, language_of[interest], encoder):
             ranked = shipped_relevance_model(query.model).rank(query, inventory, allowed, size)
             for place, candidate in enumerate(ranked):
                 # Later ads of one interest give way to the first ad of another.
@@ -56,15 +57,18 @@ def _rank_by_profile(
                 if candidate.row not in best or score > best[candidate.row].score:
                     best[candidate.row] = Candidate(candidate.row, score, "profile", interest)
     rows = np.fromiter(best, np.int64)
-    dislikes = [statement_query(f"I hate {avoid}.", encoder) for avoid in profile.avoids]
+    dislikes = [
+        statement_query("avoid", avoid, language_of[avoid], encoder) for avoid in profile.avoids
+    ]
     for query in filter(None, [page, *dislikes]):
         model = shipped_relevance_model(query.model)
         rows = rows[~model.ruled_out(query, gather_evidence(model.space, query, inventory, rows))]
     return sorted((best[row] for row in rows.tolist()), key=lambda candidate: -candidate.score)
 
 
-@lru_cache(maxsize=4096)
-def statement_query(text: str, encoder: Encoder) -> PageQuery | None:
-    """Return the query for a short made-up statement, or None if it can't be read."""
-    [page] = read_pages([PlainPage("statement", text=text)], encoder)
-    return build_query(page, encoder) if page.scores else None
+def _languages_in(profile: Profile, inventory: Inventory) -> dict[str, str]:
+    """A word that doesn't show its language is probably in that of the others, or of the ads."""
+    texts = [*(interest for interest, _ in profile.interests), *profile.avoids]
+    known = dict(profile.languages)
+    guesses = guess_languages(texts, [known.get(text, "") for text in texts], inventory.company)
+    return {text: guess.language for text, guess in zip(texts, guesses, strict=True)}

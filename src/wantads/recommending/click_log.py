@@ -50,6 +50,7 @@ class ClickLog:
         ad_vectors: Each ad's embedding, which is zero for an ad without text.
         people_at: Gives the members' traits by row, as they were at a time, or now for None.
         until: The time at which the log was cut off, if it was.
+        language: The language of most ads.
     """
 
     member_count: int
@@ -59,6 +60,7 @@ class ClickLog:
     visit_events: Interactions
     people_at: Callable[[int | None], dict[int, MemberTraits]]
     until: int | None = None
+    language: str = "en"
 
     @cached_property
     def clicks(self) -> SparseMatrix:

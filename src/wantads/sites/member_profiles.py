@@ -70,6 +70,7 @@ def _build_profile(stated: str, posts: Sequence[PastPost], settings: Settings, a
     profile = stated_profile(stated)
     interests = list(profile.interests)
     avoids = {avoid.casefold(): avoid for avoid in profile.avoids}
+    languages = dict(profile.languages)
     for post in posts:
         age_days = max(at - post.time, 0) / DAY
         tags = [(tag, "tag") for tag in post.tags.split(", ") if tag]
@@ -79,10 +80,11 @@ def _build_profile(stated: str, posts: Sequence[PastPost], settings: Settings, a
             weight = _WEIGHTS[role] * 0.5 ** (age_days / half_life)
             if weight < _FORGOTTEN_BELOW:
                 continue
+            languages.setdefault(text, post.language)
             if role == "avoid":
                 avoids[text.casefold()] = text
             else:
                 interests.append((text, weight))
             if role in ("want", "like"):
                 avoids.pop(text.casefold(), None)
-    return Profile.of(interests, list(avoids.values())[-_AVOIDS_KEPT:])
+    return Profile.of(interests, list(avoids.values())[-_AVOIDS_KEPT:], languages)

@@ -12,6 +12,7 @@ from wantads.core.remedies import Remedy
 from wantads.core.settings import Settings
 from wantads.core.times import UNDATED
 from wantads.matching.index.ad_columns import Ad
+from wantads.matching.index.ad_languages import AdLanguages
 from wantads.recommending.click_log import ClickLog, Interactions
 from wantads.recommending.sparse_matrix import SparseMatrix
 from wantads.sites.member_features import embed_texts, member_traits
@@ -84,15 +85,19 @@ def site_log(
     consents = np.array([members.has_profile(member) for member in ids], bool)
     is_ordinary = np.array([not ad.sensitive_ok for ad in ads])
     both_consent = consents[visits.members] & consents[visits.targets]
+    languages = AdLanguages.of(ads)
+    company = languages.company
     log = ClickLog(
         len(ids),
         [ad.text for ad in ads],
-        embed_texts([ad.gist for ad in ads], cache),
+        embed_texts([ad.gist for ad in ads], cache, languages.likeliest.tolist()),
         clicks.where(consents[clicks.members] & is_ordinary[clicks.targets]),
         visits.where(both_consent & (visits.members != visits.targets) & (visits.counts > 0)),
         lambda at: {
-            row_of[key]: traits for key, traits in member_traits(members, cache, at).items()
+            row_of[key]: traits
+            for key, traits in member_traits(members, cache, at, company).items()
         },
+        language=_commonest(languages),
     )
 
     shape = len(ids), len(ads)
@@ -110,6 +115,11 @@ def site_log(
 def rows_among(values: pl.Series, ids: list[str]) -> Rows:
     """Return the position in `ids` of each of `values`, all of which must be there."""
     return values.cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+
+
+def _commonest(languages: AdLanguages) -> str:
+    """Return the language that most ads are probably in."""
+    return str(pl.Series(languages.likeliest).mode().sort()[0])
 
 
 def _without_erased(rows: pl.DataFrame, columns: list[str], erased: ErasedMembers) -> pl.DataFrame:

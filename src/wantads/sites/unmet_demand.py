@@ -14,8 +14,9 @@ from wantads.auction.refusals import TEMPORARY
 from wantads.core.arrays import Floats
 from wantads.core.times import day_at, now
 from wantads.matching.default.relevance_model import shipped_relevance_model
-from wantads.matching.default_ranker import statement_query
 from wantads.matching.index.catalog import Catalog
+from wantads.matching.offers import is_offered
+from wantads.matching.statements import can_read, statement_query
 from wantads.sites.member_features import embed_texts
 from wantads.sites.member_profiles import allows_profile
 from wantads.sites.site_storage import SiteStorage
@@ -23,6 +24,7 @@ from wantads.store.ledger_entries import load_deliveries
 from wantads.store.member_queries import latest_wants
 from wantads.store.rule_queries import load_campaigns
 from wantads.text.encoder import Encoder
+from wantads.text.languages import ENGLISH
 
 FEWEST_AUTHORS = 3  # so that no group points to one person
 POSTS_SEARCHED = 5000
@@ -57,28 +59,38 @@ class Demand:
 
 def unmet_demand(storage: SiteStorage, catalog: Catalog) -> list[Demand]:
     """Return the wants in the newest posts that no running ad in `catalog` meets, largest first."""
-    wants = _load_wants(storage)
+    wants, language_of = _load_wants(storage)
     texts = sorted(wants, key=lambda text: (-len(set(wants[text].values())), len(text), text))
     demands = []
-    for rows in _group_by_meaning(embed_texts(texts, storage.cache)):
+    vectors = embed_texts(texts, storage.cache, [language_of[text] for text in texts])
+    for rows in _group_by_meaning(vectors):
         demand = _describe_group({texts[row]: wants[texts[row]] for row in rows})
         if demand.want and demand.authors >= FEWEST_AUTHORS:
             demands.append(demand)
+            language_of.setdefault(demand.want, language_of[texts[rows[0]]])
     demands.sort(key=lambda demand: (-demand.authors, -demand.posts, demand.want))
     is_served = _served_test(catalog, _running_campaigns(storage), storage.cache.encoder)
-    unmet = (demand for demand in demands[:_GROUPS_TRIED] if not is_served(demand.want))
+    readable = {code: code if can_read(code) else ENGLISH for code in set(language_of.values())}
+    unmet = (
+        demand
+        for demand in demands[:_GROUPS_TRIED]
+        if not is_served(demand.want, readable[language_of[demand.want]])
+    )
     return list(islice(unmet, _MOST_GROUPS))
 
 
-def _load_wants(storage: SiteStorage) -> Wordings:
+def _load_wants(storage: SiteStorage) -> tuple[Wordings, dict[str, str]]:
+    """Return the wordings, and the language of the newest post that uses each."""
     wants: Wordings = defaultdict(dict)
+    language_of: dict[str, str] = {}
     settings = storage.settings
     with storage.database.reading() as connection:
         for post in latest_wants(connection, POSTS_SEARCHED):
             if allows_profile(post.consent, settings):
                 for text in post.wants:
                     wants[text.casefold()][post.id] = post.author
-    return wants
+                    language_of.setdefault(text.casefold(), post.language)
+    return wants, language_of
 
 
 def _group_by_meaning(vectors: Floats) -> list[list[int]]:
@@ -122,19 +134,23 @@ def _running_campaigns(storage: SiteStorage) -> frozenset[str]:
 @lru_cache(maxsize=1)
 def _served_test(
     catalog: Catalog, running: frozenset[str], encoder: Encoder
-) -> Callable[[str], bool]:
-    """Return a test of whether a want is served, which remembers until ads or campaigns change."""
+) -> Callable[[str, str], bool]:
+    """Return a test of whether a want in some language is served.
+
+    It remembers its answers until ads or campaigns change.
+    """
     may_run = np.array([key in running for key in catalog.campaign_ids], bool)
     allowed = catalog.servable & may_run[catalog.campaign_codes]
 
     @lru_cache(maxsize=2 * _GROUPS_TRIED)
-    def is_served(want: str) -> bool:
-        query = statement_query(f"I want to buy {want}.", encoder) if allowed.any() else None
+    def is_served(want: str, language: str) -> bool:
+        readable = allowed & catalog.inventory.readable_on(language)
+        query = statement_query("want", want, language, encoder) if readable.any() else None
         if not query:
             return False
-        candidates = shipped_relevance_model(query.model).rank(
-            query, catalog.inventory, allowed, 10
-        )
-        return any(candidate.score >= _SERVED for candidate in candidates)
+        model = shipped_relevance_model(query.model)
+        ranked = model.rank(query, catalog.inventory, readable, 10)
+        fitting = (catalog.creative(each.row) for each in ranked if each.score >= _SERVED)
+        return any(is_offered(creative, want, language, encoder) for creative in fitting)
 
     return is_served

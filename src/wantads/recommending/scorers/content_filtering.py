@@ -17,11 +17,11 @@ from wantads.recommending.click_log import ClickLog
 from wantads.recommending.scorers import search_bounds
 from wantads.recommending.scorers.score_kinds import BoundedScores, SparseScores
 from wantads.recommending.sparse_matrix import SparseMatrix
-from wantads.text.tokenizer import ChineseUnits, Tokenizer
+from wantads.text.languages import ENGLISH, stop_words_of
+from wantads.text.tokenizer import STEMMED, STOP_WORDS, ChineseUnits, Tokenizer
 
 _MOST_FULL_VECTORS = 1000  # with more ads, vectors are cut to their main directions
 _DIRECTIONS = 96
-_tokenizer = cache(Tokenizer)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class TfIdf:
         ads: Ad x term.
         by_term: Term x ad, with each ad scaled to length 1. In a large log it is cut short.
         unit_ads: Only in a large log: ad x term, with each ad scaled to length 1.
+        language: The language of most ads, whose stems and stop words are used for all texts.
     """
 
     chinese: ChineseUnits
@@ -42,11 +43,14 @@ class TfIdf:
     ads: SparseMatrix
     by_term: SparseMatrix
     unit_ads: SparseMatrix | None = None
+    language: str = ENGLISH
 
     @classmethod
-    def fit(cls, texts: Sequence[str], chinese: ChineseUnits, members: int = 0) -> Self:
+    def fit(
+        cls, texts: Sequence[str], chinese: ChineseUnits, members: int = 0, language: str = ENGLISH
+    ) -> Self:
         """Weigh the terms in the ads' `texts`. The count of `members` says if the log is large."""
-        rows, keys = _terms_in(texts, chinese)
+        rows, keys = _terms_in(texts, chinese, language)
         terms, columns = np.unique(keys, return_inverse=True)
         shape = len(texts), len(terms)
         counts = SparseMatrix.of_entries(rows, columns, np.ones(len(keys)), shape)
@@ -55,11 +59,11 @@ class TfIdf:
         by_term, unit_ads = ads.unit_rows().transposed, None
         if search_bounds.is_large(members):
             by_term, unit_ads = by_term.strongest(search_bounds.ADS_A_TERM), ads.unit_rows()
-        return cls(chinese, terms, idf.astype(np.float32), ads, by_term, unit_ads)
+        return cls(chinese, terms, idf.astype(np.float32), ads, by_term, unit_ads, language)
 
     def weights_of(self, texts: Sequence[str]) -> SparseMatrix:
         """Return text x term for `texts`, such as stated interests, less terms that no ad has."""
-        rows, keys = _terms_in(texts, self.chinese)
+        rows, keys = _terms_in(texts, self.chinese, self.language)
         known = np.isin(keys, self.terms)
         columns = np.searchsorted(self.terms, keys[known])
         shape = len(texts), len(self.terms)
@@ -82,9 +86,16 @@ class TfIdf:
         return BoundedScores(profiles, self.unit_ads, rough)
 
 
-def _terms_in(texts: Sequence[str], chinese: ChineseUnits) -> tuple[Rows, Array]:
+@cache
+def _tokenizer(chinese: ChineseUnits, language: str) -> Tokenizer:
+    if language == ENGLISH or language not in STEMMED:
+        return Tokenizer(chinese)
+    return Tokenizer(chinese, STOP_WORDS | stop_words_of(language), language)
+
+
+def _terms_in(texts: Sequence[str], chinese: ChineseUnits, language: str) -> tuple[Rows, Array]:
     """Return the text's row and the term's key, for every term in `texts`."""
-    starts, keys = _tokenizer(chinese).keys(texts)
+    starts, keys = _tokenizer(chinese, language).keys(texts)
     return np.repeat(np.arange(len(texts)), np.diff(starts)), keys
 
 
@@ -128,5 +139,5 @@ class AdContent(NamedTuple):
     @classmethod
     def fit(cls, log: ClickLog, chinese: ChineseUnits = "words") -> Self:
         """Fit both forms to the ads in `log`, with the given terms for `chinese` text."""
-        tf_idf = TfIdf.fit(log.ad_texts, chinese, log.member_count)
+        tf_idf = TfIdf.fit(log.ad_texts, chinese, log.member_count, log.language)
         return cls(tf_idf, Embeddings.fit(log.ad_vectors))
