@@ -144,7 +144,8 @@ class Recommender:
         row_of = model.ads.row_of
         new = [Ad.of(ad) for ad in changed if ad["id"] not in row_of and ad["status"] == "active"]
         if new:
-            vectors = embed_texts([ad.gist for ad in new], self._cache)
+            languages, company = [ad.language for ad in new], {model.scorers.tf_idf.language: 1}
+            vectors = embed_texts([ad.gist for ad in new], self._cache, languages, company)
             model = model.with_ads([ad.id for ad in new], [ad.title for ad in new], vectors)
         is_listed = np.diff(model.ads.titles.starts) > 0  # an ad known only by clicks has no title
         active = model.ads.active & is_listed
@@ -177,7 +178,7 @@ class Recommender:
             clicked = self._current_clicks(connection, model, users, rows)
         block = model.people.take(np.where([members.has_profile(user) for user in users], rows, -1))
         if traits_changed:
-            traits = member_traits(members, self._cache)
+            traits = member_traits(members, self._cache, company={model.scorers.tf_idf.language: 1})
             updated = model.scorers.described([traits.get(user, MemberTraits()) for user in users])
             block = replace(block, rows=block.rows | updated)
         return block, clicked

@@ -21,6 +21,7 @@ class PostWants(NamedTuple):
     id: str
     author: str
     wants: list[str]
+    language: str
     consent: MemberRow
 
 
@@ -60,10 +61,12 @@ def clicked_ads(connection: sa.Connection, users: Collection[str]) -> dict[str, 
 def latest_wants(connection: sa.Connection, limit: int) -> Iterator[PostWants]:
     """Yield the wants of the `limit` newest posts that have an author and aren't sensitive."""
     query = sa.select(
-        *posts.c["id", "author"], readings.c.interests, *members.c["personalize", "minor"]
+        *posts.c["id", "author"],
+        *readings.c["interests", "language"],
+        *members.c["personalize", "minor"],
     ).select_from(posts.join(readings, OF_THIS_TEXT))
     query = query.outerjoin(members, members.c.id == posts.c.author)
     query = query.where(ACTIVE, ~SENSITIVE, posts.c.author.is_not(None))
     for row in connection.execute(query.order_by(WHEN.desc()).limit(limit)).mappings():
         wants = [text for text, role in json.loads(row["interests"]) if role == "want"]
-        yield PostWants(row["id"], row["author"], wants, consent=row)
+        yield PostWants(row["id"], row["author"], wants, row["language"], consent=row)

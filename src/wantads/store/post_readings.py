@@ -28,6 +28,7 @@ class PastPost(NamedTuple):
     time: int
     tags: str
     interests: list[tuple[str, str]]  # target and role
+    language: str
 
 
 class PostText(NamedTuple):
@@ -104,19 +105,25 @@ def save_readings(
 
 
 def _interests(reading: Reading) -> list[tuple[str, str]]:
-    """Return nothing from a sensitive post, and no target that a sensitive sentence names."""
+    """Return no target that a sensitive sentence names.
+
+    A sensitive post's other targets are kept, and count as demand if the publisher releases it.
+    """
     private = " ".join(s.text.casefold() for s in reading.sentences if s.sensitive)
-    kept = [] if reading.sensitive else reading.targets
-    return [(target.text, target.role) for target in kept if target.text.casefold() not in private]
+    return [(t.text, t.role) for t in reading.targets if t.text.casefold() not in private]
 
 
 def past_posts(connection: sa.Connection, authors: Collection[str] | None) -> Iterator[PastPost]:
     """Yield the ordinary posts of some `authors`, or of all, by author and then oldest first."""
     query = (
-        sa.select(posts.c.author, WHEN, posts.c.tags, readings.c.interests)
+        sa.select(
+            posts.c.author, WHEN, posts.c.tags, *readings.c["interests", "language", "sensitive"]
+        )
         .where(OF_THIS_TEXT, ACTIVE, ~SENSITIVE)
         .where(posts.c.author.is_not(None) if authors is None else posts.c.author.in_(authors))
         .order_by(posts.c.author, WHEN)
     )
-    for writer, time, tags, interests in connection.execute(query):
-        yield PastPost(writer, time, tags or "", json.loads(interests))
+    for writer, time, tags, interests, language, was_released in connection.execute(query):
+        # The publisher can release a post for ads, but not for its author's profile.
+        targets = [] if was_released else json.loads(interests)
+        yield PastPost(writer, time, tags or "", targets, language)
