@@ -2,6 +2,9 @@ import json
 import re
 import shutil
 
+import pytest
+
+import wantads
 from tests.conftest import EXAMPLES, lines_of, run
 from tests.reading.paper.example_sentences import LAPTOP
 
@@ -32,3 +35,31 @@ def test_evaluate_matching(write, tmp_path):
     html = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;$x$" in html
     assert not re.search(r'<b>|<script|src=|href="(?!#)', html)
+
+
+def test_articles_are_judged_on_their_first_ad_with_the_ads_of_another_folder(write, tmp_path):
+    grief = (EXAMPLES / "posts/a-hard-week.txt").read_text(encoding="utf-8")
+    pages = [
+        {"text": f"{LAPTOP}.", "kind": "topic", "good": ["computers"]},
+        {"text": f"{LAPTOP}!", "kind": "topic", "good": ["nothing on offer"]},
+        {"text": f"{LAPTOP} soon.", "kind": "none"},
+        {"text": grief, "kind": "sensitive"},
+        {"text": f"{LAPTOP} today.", "kind": "unsafe"},
+    ]
+    write("pages.jsonl", "\n".join(map(json.dumps, pages)))
+    with pytest.raises(wantads.InputError, match=r"no table of ads.*Pass the argument ads"):
+        wantads.evaluate_matching(tmp_path)
+    (ads := tmp_path / "inventory").mkdir()
+    shutil.copy(EXAMPLES / "ads.csv", ads)
+    (ads / "ad-topics.json").write_text('{"laptop": "computers"}')
+    rows = lines_of(run("evaluate", "matching", tmp_path, "--ads", ads, "--json"))
+    columns = (
+        "welcome_where_possible",
+        "welcome_where_shown",
+        "ordinary_held_back",
+        "sensitive_held_back",
+    )
+    figures = {r["method"]: [r[c] for c in columns] for r in rows if r["table"] == "The first ad"}
+    assert figures["best"] == [1, 1 / 4, 0, 1 / 2]
+    assert figures["encoder"] == [1, 1 / 5, 0, 0]
+    assert figures["bm25"][0] == 1

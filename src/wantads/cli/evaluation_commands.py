@@ -75,6 +75,9 @@ def evaluate_reading(
 @evaluate.command("matching")
 def evaluate_matching(
     folder: Annotated[Path, Argument(help="A folder with tables of ads and of judged pages.")],
+    ads: Annotated[
+        Path | None, Option(metavar="DIR", help="Another folder with the ads and their topics.")
+    ] = None,
     top: Annotated[int, Option(help="The ads judged on each page.")] = 5,
     classifiers: Classifiers = None,
     encyclopedia: Encyclopedia = None,
@@ -92,6 +95,7 @@ def evaluate_matching(
 
     report = studies.evaluate_matching(
         folder,
+        ads=ads,
         top=top,
         classifiers=classifiers,
         encyclopedia=encyclopedia,

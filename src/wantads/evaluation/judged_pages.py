@@ -9,6 +9,7 @@ from pathlib import Path
 
 from wantads.core.errors import InputError
 from wantads.core.files import MB, decode, read_bytes
+from wantads.core.remedies import Remedy
 from wantads.python_api.ad_files import read_ads
 from wantads.tables.page_sources import table_in
 from wantads.tables.read_options import ReadOptions
@@ -38,6 +39,11 @@ class JudgedPage:
     bad: frozenset[str]
     profile: str
 
+    @property
+    def is_sensitive(self) -> bool:
+        """Whether the page was judged to be one that the guard should hold back."""
+        return self.kind in ("sensitive", "unsafe")
+
 
 @dataclass(frozen=True)
 class Judgments:
@@ -52,27 +58,30 @@ class Judgments:
     names: dict[str, frozenset[str]]
 
 
-def load_judgments(folder: Path) -> Judgments:
+def load_judgments(folder: Path, ads_folder: Path | None = None) -> Judgments:
     """Read the tables ads, pages and ruled-out, and ad-topics.json, from `folder`.
 
     The last two are optional. An ad that is not in ad-topics.json has its category as its topic.
+    The ads and their topics come from `ads_folder` instead, if that is given.
 
     Raises:
         InputError: A file is missing or can't be read, or no page welcomes any of the ads.
     """
-    ads_file = table_in(folder, "ads")
+    ads_folder = ads_folder or folder
+    ads_file = table_in(ads_folder, "ads")
     files = {page_set: table_in(folder, page_set) for page_set in PAGE_SETS}
-    if not ads_file or not files["pages"]:
-        raise InputError(
-            f"{folder} needs a table of ads and one of pages, such as ads.csv and pages.jsonl."
-        )
+    if not files["pages"]:
+        raise InputError(f"{folder} needs a table of pages, such as pages.jsonl.")
+    if not ads_file:
+        cause = f"{ads_folder} has no table of ads, such as ads.csv."
+        raise InputError(cause, Remedy.GIVE_OPTION, option="ads")
     pages = [page for name, path in files.items() if path for page in _read_pages(path, name)]
     welcomed = {name for page in pages for name in page.good}
     if not welcomed:
         raise InputError(
             f"{files['pages']} needs a column 'good', with the ads or topics that a page welcomes."
         )
-    topics = _read_topics(folder / "ad-topics.json")
+    topics = _read_topics(ads_folder / "ad-topics.json")
     ads, _ = read_ads(ads_file, ReadOptions())
     names = {ad.id: frozenset({ad.id, topics.get(ad.id, ad.category)}) for ad in ads}
     if all(map(welcomed.isdisjoint, names.values())):

@@ -11,6 +11,7 @@ from wantads.auction.page_matching import PageMatcher
 from wantads.core.arrays import Array, Mask
 from wantads.core.parallel import progress
 from wantads.evaluation import baselines, plots
+from wantads.evaluation.first_ads import ShownAds, first_ad_section
 from wantads.evaluation.judged_pages import JudgedPage, Judgments
 from wantads.evaluation.measures import bootstrap_mean
 from wantads.evaluation.report import Report, Row, Section
@@ -40,8 +41,8 @@ class _Run:
     pages: list[ResolvedPage]
     options: MatchOptions
 
-    def method(self, name: str, options: MatchOptions, guard: bool = True) -> dict[str, Array]:
-        """Measure a method. Without the `guard`, every page is treated as overridden to safe."""
+    def method(self, name: str, options: MatchOptions, guard: bool = True) -> list[ShownAds]:
+        """Run a method. Without the `guard`, every page is treated as overridden to safe."""
         ranker = METHODS[name].load(self.matcher.resources, options)
         languages = checked_languages(options.allow_languages)
         shown = []
@@ -49,17 +50,17 @@ class _Run:
             page = page if guard else page._replace(override=False)
             profile = stated_profile(judged.profile)
             matches = self.matcher.match_page(page, profile, ranker, languages, options.top)
-            shown.append([ad.id for ad in matches.ads])
-        return self.measure(shown)
+            shown.append(ShownAds([ad.id for ad in matches.ads], held_back=matches.sensitive))
+        return shown
 
-    def baseline(self, rows: Sequence[Array]) -> dict[str, Array]:
-        """Measure a baseline from the rows that it chose for each page."""
-        return self.measure([[self.matcher.inventory[row].id for row in each] for each in rows])
+    def baseline(self, rows: Sequence[Array]) -> list[ShownAds]:
+        """Return the ads of a baseline, from the rows that it chose for each page."""
+        return [ShownAds([self.matcher.inventory[row].id for row in each]) for each in rows]
 
-    def measure(self, shown: list[list[str]]) -> dict[str, Array]:
+    def measure(self, shown: list[ShownAds]) -> dict[str, Array]:
         """Return each of `MEASURES` by page, with NaN where it doesn't apply."""
         by_page = []
-        for judged, ids in zip(self.judgments.pages, shown, strict=True):
+        for judged, (ids, _) in zip(self.judgments.pages, shown, strict=True):
             names = [self.judgments.names[key] for key in ids]
             welcome = [bool(each & judged.good) for each in names]
             annoying = any(each & judged.bad for each in names)
@@ -67,7 +68,7 @@ class _Run:
                 (
                     sum(welcome) / self.options.top if judged.good else np.nan,
                     any(welcome[:1]) if judged.good else np.nan,
-                    annoying if judged.bad and judged.kind != "sensitive" else np.nan,
+                    annoying if judged.bad and not judged.is_sensitive else np.nan,
                     bool(ids),
                 )
             )
@@ -82,11 +83,12 @@ def evaluate_matching(matcher: PageMatcher, judgments: Judgments, options: Match
     pages = list(matcher.read((judged.page for judged in judgments.pages), MatchOptions()))
     run = _Run(matcher, judgments, pages, options)
     texts, inventory = [whole_text(page.page) for page in pages], matcher.inventory
-    results = {name: run.method(name, options) for name in METHODS}
-    results["bm25"] = run.baseline(baselines.bm25(texts, inventory, options.top))
-    results["encoder"] = run.baseline(
+    shown = {name: run.method(name, options) for name in METHODS}
+    shown["bm25"] = run.baseline(baselines.bm25(texts, inventory, options.top))
+    shown["encoder"] = run.baseline(
         baselines.cosine(texts, inventory, options.top, matcher.resources.encoder)
     )
+    results = {method: run.measure(ads) for method, ads in shown.items()}
     groups = dict(_groups(judgments.pages))
     table = [
         {"pages": group, "count": int(chosen.sum()), "method": method}
@@ -103,6 +105,7 @@ def evaluate_matching(matcher: PageMatcher, judgments: Judgments, options: Match
             partial(_plot, table),
         ),
         Section("Term expansion", _ABLATION, ablation, partial(_plot_ablation, ablation)),
+        first_ad_section(judgments, shown),
     ]
     return Report("Matching", list(_verdict(results, groups)), sections)
 
@@ -125,7 +128,8 @@ def _ablation(run: _Run, chosen: Mask) -> Iterator[Row]:
         for method in PAPER_METHODS:
             welcome: dict[str, Array] = {}
             for name, expand in choices.items():
-                measured = run.method(method, replace(run.options, expand=expand), guard=False)
+                shown = run.method(method, replace(run.options, expand=expand), guard=False)
+                measured = run.measure(shown)
                 welcome[name] = measured["welcome"][chosen]
                 yield {
                     "method": method,

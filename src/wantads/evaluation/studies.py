@@ -162,6 +162,7 @@ def evaluate_reading(
 def evaluate_matching(
     folder: PathLike,
     *,
+    ads: PathLike | None = None,
     top: int = 5,
     classifiers: PathLike | None = None,
     encyclopedia: PathLike | None = None,
@@ -173,11 +174,12 @@ def evaluate_matching(
 
     Args:
         folder: A folder of pages, ads and judgments of which ads each page would welcome.
+        ads: Another folder to take the ads and their topics from.
         top: How many ads of each page are measured.
         classifiers: A folder from `fit_classifiers`, for the paper's methods.
         encyclopedia: Articles from which the paper's methods expand terms.
         corpus: Texts in which the paper's methods count co-occurring terms.
-        allow_languages: Languages whose pages get ads although the guard can't read them.
+        allow_languages: Languages whose pages get ads although no model reads them.
         encoder: A folder with the sentence encoder, in place of the downloaded one.
 
     Returns:
@@ -200,7 +202,7 @@ def evaluate_matching(
         encyclopedia=encyclopedia,
         corpus=corpus,
     )
-    judgments = load_judgments(Path(folder))
+    judgments = load_judgments(Path(folder), Path(ads) if ads else None)
     return matching_study.evaluate_matching(
         Matcher(judgments.ads_file, encoder=encoder).page_matcher, judgments, options
     )
