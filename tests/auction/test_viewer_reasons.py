@@ -3,11 +3,13 @@
 from tests.recommending import synthetic_community as community
 from tests.servers import stock
 from tests.sites.helpers import CAMP, CPC
-from wantads.auction.viewer_reasons import SENTENCES, ViewerReason
+from wantads.auction.viewer_reasons import ViewerReason
+from wantads.core.tag_words import shipped_words
 from wantads.serving.ad_server import AdServer
 from wantads.serving.decision_messages import DecisionRequest
 
 PLAIN = {"id": "plain"}
+SENTENCES = shipped_words()["en"]
 
 
 def kinds(ad):

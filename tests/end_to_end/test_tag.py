@@ -7,6 +7,7 @@ import pytest
 
 import wantads
 from tests.servers import POSTS, Server, soon, stock
+from wantads.core.settings import change_settings
 
 MARKUP = '<img src=x onerror="document.title=1"> tents'
 LISTEN = """window.heard = [];
@@ -28,6 +29,8 @@ def server(tmp_path_factory):
     stock(site, [campaign], [post | {"url": f"/{post['id']}"} for post in POSTS])
     site.import_("members", [{"id": "fan", "interests": "piano"}])
     site.train()
+    words = {"de": {"ad": MARKUP, "paid_for_by": "<b>{payer}</b> $& zahlt", "page": MARKUP}}
+    change_settings(site.storage.settings_file, words=words)
     with Server(site, workers=1) as started:
         site.change("ads", "tent", {"description": MARKUP, "url": f"{started.url}/health"})
         soon(lambda: MARKUP in [ad["description"] for ad in started.ads("camp", count=3)])
@@ -42,7 +45,7 @@ def visit(server, tab):
         def do_GET(self):
             hosts = "; ".join(f"{kind}-src {server.url}" for kind in ("script", "connect", "img"))
             self.send_response(200)
-            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Type", "text/html; charset=utf-8")
             self.send_header(
                 "Content-Security-Policy",
                 f"default-src 'none'; {hosts}; require-trusted-types-for 'script'",
@@ -53,9 +56,10 @@ def visit(server, tab):
         def log_message(self, *_):
             pass
 
-    def visited(path, slots='<div data-wantads id="a"></div><p id="wantads">', member=""):
+    def visited(path, slots='<div data-wantads id="a"></div><p id="wantads">', member="", lang=""):
         script = f'<script async src="{server.url}/tag.js" data-member="{member}"></script>'
-        Blog.body = f"<!doctype html><title>Blog</title>{script}<h1>A post</h1>{slots}"
+        Blog.body = f'<!doctype html><html lang="{lang}"><title>Blog</title>'
+        Blog.body += f"{script}<h1>A post</h1>{slots}"
         tab.goto(f"http://127.0.0.1:{blog.server_port}{path}")
         heard(tab, 1)
         return tab
@@ -107,6 +111,36 @@ def test_slots_share_one_request_and_a_click_is_counted(server, visit, tab):
     soon(lambda: counted(server) == (views + 2, clicks + 1))
     assert tab.context.cookies() == []
     assert len(server.get("/tag.js").body) < 5000
+
+
+def direction(tab, part):
+    return tab.locator(f".wantads-{part}").evaluate("part => getComputedStyle(part).direction")
+
+
+def test_an_arabic_page_runs_right_to_left_and_its_english_ad_does_not(visit):
+    tab = visit("/camp", lang="ar-EG")
+    assert tab.locator(".wantads-label").inner_text() == "إعلان · Acme · بتمويل من Acme Holdings"
+    assert tab.locator(".wantads-why").text_content() == (
+        "لماذا هذا الإعلان؟" + "اختير ليناسب هذه الصفحة."
+    )
+    assert tab.locator(".wantads-ad").get_attribute("lang") == "ar"
+    parts = ("label", "why", "title", "text")
+    assert [direction(tab, part) for part in parts] == ["rtl", "rtl", "ltr", "ltr"]
+    advertiser, payer = (name.bounding_box()["x"] for name in tab.locator("bdi").all())
+    assert advertiser > payer
+
+
+@pytest.mark.parametrize("lang", ["", "{{ site.lang }}", "x" * 500])
+def test_a_page_with_a_useless_lang_still_gets_its_ad(visit, lang):
+    assert visit("/camp", lang=lang).locator(".wantads-question").inner_text() == "Why this ad?"
+
+
+def test_a_publishers_words_stay_text(visit):
+    tab = visit("/camp", lang="de")
+    label = tab.locator(".wantads-label").inner_text()
+    assert label == f"{MARKUP} · Acme · <b>Acme Holdings</b> $& zahlt"
+    assert tab.locator(".wantads-why").text_content() == f"Warum diese Anzeige?{MARKUP}"
+    assert tab.locator(".wantads-ad :is(img, b)").count() == 0
 
 
 def test_a_view_needs_an_unbroken_second_on_screen_in_a_visible_tab(visit):

@@ -8,7 +8,7 @@ from wantads.recommending.rankers.score_blend import SIGNAL_NUMBERS
 
 
 class ViewerReason(StrEnum):
-    """The kinds of sentence that an answer is made of."""
+    """The kinds of sentence that an answer is made of. Each value names a word of the tag."""
 
     BOOKED = auto()
     RESERVED = auto()
@@ -26,33 +26,6 @@ class ViewerReason(StrEnum):
     OPT_OUT = auto()
 
 
-SENTENCES = {
-    ViewerReason.BOOKED: "The advertiser booked this space.",
-    ViewerReason.RESERVED: "This site reserved this space for an unpaid ad.",
-    ViewerReason.PICKED: "Picked by the author of this page.",
-    ViewerReason.FILLER: "An unpaid ad that fills a free space. It was not chosen for you.",
-    ViewerReason.RANDOM: "Drawn at random, as part of a test. It was not chosen for you.",
-    ViewerReason.PAGE: "Chosen to suit this page.",
-    ViewerReason.AUTHOR: (
-        "Chosen from the interests or posts of this page's author, who can ask this site to turn "
-        "that off."
-    ),
-    ViewerReason.INTERESTS: "Chosen from your interests or posts on this site.",
-    ViewerReason.CLICKS: "Chosen mainly from the ads that you have clicked or picked.",
-    ViewerReason.CIRCLE: (
-        "Chosen mainly from the activity of members whom you visit or follow, or who visit or "
-        "follow you."
-    ),
-    ViewerReason.DETAILS: (
-        "Chosen mainly from the activity of members whose profiles have details like yours."
-    ),
-    ViewerReason.LIKE_MEMBERS: "Chosen mainly from the activity of members like you.",
-    ViewerReason.PROFILE: "Chosen from your profile or activity on this site.",
-    ViewerReason.OPT_OUT: (
-        "To opt out, turn on Global Privacy Control in your browser, or ask this site to turn off "
-        "personalized ads for you."
-    ),
-}
 # CLICKS is only for the signals that are zero without a click. The paper's neighbours may come from
 # attributes, interests or visits instead, and so may "cbf", which is left to PROFILE.
 _SIGNALS_OF_REASON = {
@@ -65,11 +38,6 @@ _SIGNALS_OF_REASON = {
 _REASON_OF_SIGNAL = {
     SIGNAL_NUMBERS[name]: reason for reason, names in _SIGNALS_OF_REASON.items() for name in names
 }
-
-
-def explain_to_viewer(scorer: AdScorer, slot: Slot) -> str:
-    """Return why the ad in `slot` is shown, in words."""
-    return " ".join(SENTENCES[reason] for reason in viewer_reasons(scorer, slot))
 
 
 def viewer_reasons(scorer: AdScorer, slot: Slot) -> list[ViewerReason]:

@@ -13,8 +13,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_v
 from wantads.core.errors import InputError
 from wantads.core.files import MB, atomic_write, decode, read_bytes
 from wantads.core.settings_copy import copy_path, is_cut_short, read_copy, save_copy
+from wantads.core.tag_words import WordsByLanguage, checked_words
 
 SETTINGS_FILE = "wantads.toml"
+DEFAULT_SITE_NAME = "This site"
 _LOOPBACK = ("127.0.0.0/8", "::1")
 
 
@@ -50,14 +52,17 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
         'A code such as "EUR". Once it is set, a price in another currency is refused.',
         pattern="^([A-Z]{3})?$",
     )
-    languages: _Texts = _setting((), "Languages that get ads although the guard can't read them.")
+    languages: _Texts = _setting((), "Languages that get ads although no model reads them.")
     personalize: bool = _setting(True, "Privacy: whether a member who hasn't chosen has a profile.")
     member_attributes: _Texts = _setting(
         (), "Privacy: members' columns that may choose ads, besides ordinary ones such as age."
     )
     want_half_life_days: _Days = _setting(30, "How quickly a post's wants fade from a profile.")
     like_half_life_days: _Days = _setting(180, "How quickly a post's likes fade from a profile.")
-    name: str = _setting("This site", "Shown as the advertiser of house ads.")
+    name: str = _setting(DEFAULT_SITE_NAME, "Shown as the advertiser of house ads.")
+    words: Annotated[WordsByLanguage, BeforeValidator(checked_words)] = _setting(
+        {}, 'Your own words for the tag, one on each line, such as words.es.ad = "Publicidad"'
+    )
     public_url: str = _setting(
         "",
         'Where browsers reach the server, such as "https://ads.example.org".',
@@ -95,6 +100,10 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
         except ValidationError as error:
             raise InputError(_describe_first_problem(error)) from None
 
+    def __hash__(self) -> int:
+        # Pydantic's own hash fails on `words`, which is a dict.
+        return hash(tuple(value for name, value in self if name != "words"))
+
     @field_validator("time_zone")
     @classmethod
     def _check_time_zone(cls, name: str) -> str:
@@ -122,8 +131,15 @@ class Settings(BaseModel, frozen=True, strict=True, extra="forbid"):
         """Return the text of a settings file with these values, each under its comment."""
         entries = []
         for name, field in Settings.model_fields.items():
-            value = json.dumps(getattr(self, name), ensure_ascii=False)
-            entries.append(f"# {field.description}\n{name} = {value}\n")
+            values = {name: getattr(self, name)}
+            if name == "words":  # TOML would allow no additions to "words = {}"
+                values = {
+                    f"words.{language}.{word}": text
+                    for language, words in self.words.items()
+                    for word, text in words.items()
+                }
+            lines = [f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in values.items()]
+            entries.append(f"# {field.description}\n{''.join(lines)}")
         return "\n".join(entries)
 
 
@@ -207,6 +223,8 @@ def _describe_first_problem(error: ValidationError) -> str:
     match problem["type"]:
         case "extra_forbidden":
             return f"There is no setting {name!r}. The settings are: {', '.join(fields)}."
+        case "value_error" if name == "words":  # its message names the one word at fault
+            return str(problem["ctx"]["error"])
         case "value_error":
             advice = problem["ctx"]["error"]
         case "string_pattern_mismatch":

@@ -13,14 +13,16 @@ from wantads.auction.explanations import Explanation, explain_to_publisher, why_
 from wantads.auction.page_context import PageContext
 from wantads.auction.refusals import AdRefusal, Refusal
 from wantads.auction.traffic_pattern import hour_of
-from wantads.auction.viewer_reasons import explain_to_viewer
+from wantads.auction.viewer_reasons import ViewerReason, viewer_reasons
 from wantads.core.errors import NotFoundError
+from wantads.core.settings import Settings
 from wantads.core.times import now
 from wantads.matching.methods import DEFAULT, METHODS, RANDOM
 from wantads.recommending.serving_model import WISHES
 from wantads.serving.decision_messages import Decision, DecisionRequest, ServedAd
 from wantads.serving.event_writer import DecisionRecord, EventWriter
 from wantads.serving.loading_cache import NotReadyError
+from wantads.serving.phrasebook import RIGHT_TO_LEFT, Phrasebook, Phrases
 from wantads.serving.snapshot_loader import Snapshot, SnapshotLoader
 from wantads.serving.tracking_links import LinkCipher
 from wantads.serving.viewer_identity import (
@@ -35,9 +37,10 @@ from wantads.sites.site_storage import SiteStorage
 from wantads.store.histories import former_url
 from wantads.store.serving_queries import find_ad
 from wantads.store.site_values import site_value
-from wantads.text.urls import canonical_url, without_secrets
+from wantads.text.urls import canonical_url, matches_pattern, without_secrets
 
 PREVIEW = "preview"
+_REASONS_ONLY_ON_POSTS = frozenset({ViewerReason.PAGE, ViewerReason.AUTHOR, ViewerReason.PICKED})
 
 
 class AdServer:
@@ -67,6 +70,7 @@ class AdServer:
             self.token_secret = site_value(connection, "token secret")
         self.snapshots = SnapshotLoader(storage, clock, reads_posts)
         self.event_writer = EventWriter(storage, lambda: self.snapshots.snapshot.settings)
+        self._phrasebook = Phrasebook(Settings())  # reads the words' files before any request
 
     def refresh(self) -> None:
         """Catch up with every change to the site. A server does this on background threads."""
@@ -119,6 +123,7 @@ class AdServer:
             flag = PREVIEW
         viewer, visitor, other_visitor = ledger_identity(identity, page, snapshot)
         model = snapshot.predictor.model
+        phrases = self._phrases_for(request, auction, snapshot.settings)
         ads = []
         for position, slot in enumerate(auction.slots):
             row = slot.creative.row
@@ -146,18 +151,21 @@ class AdServer:
                 other_visitor=other_visitor,
             )
             explanation = explain_to_publisher(scorer, slot, position) if request.explain else None
-            token, why = self._links.seal(payload), explain_to_viewer(scorer, slot)
-            ads.append(_served_ad(slot, token, why, explanation, base_url, snapshot))
+            token, why = self._links.seal(payload), phrases.why(viewer_reasons(scorer, slot))
+            ads.append(_served_ad(slot, token, why, explanation, base_url, snapshot, phrases))
         if not flag:
             self.event_writer.note(_decision_record(request, auction, identity, snapshot))
 
         note = page.held_back.value if page.held_back else None
+        words = phrases.tag_words if ads else None
         if not request.why_not:
-            return Decision(ads, request.is_preview, method, note)
+            return Decision(ads, request.is_preview, method, note, words=words)
         if refusal := self._why_not(auction, request.why_not):
             why_not = refusal.describe()
-            return Decision(ads, request.is_preview, method, note, why_not, refusal.as_data())
-        return Decision(ads, request.is_preview, method, note, "It was shown.")
+            return Decision(
+                ads, request.is_preview, method, note, why_not, refusal.as_data(), words
+            )
+        return Decision(ads, request.is_preview, method, note, "It was shown.", words=words)
 
     def hit(
         self, token: str, kind: str, origin: Address | None, invalid: str, user_agent: str = ""
@@ -197,6 +205,21 @@ class AdServer:
         if not stored or not stored.url:
             raise NotFoundError("This ad no longer leads anywhere.")
         return stored.url
+
+    def _phrases_for(
+        self, request: DecisionRequest, auction: Auction, settings: Settings
+    ) -> Phrases:
+        """Return the words in the page's stated language, or its detected one, or English."""
+        phrasebook = self._phrasebook
+        if phrasebook.settings is not settings:
+            phrasebook = self._phrasebook = Phrasebook(settings)
+        if request.page and (stated := phrasebook.find(request.page.lang or "")):
+            return stated
+        detected = phrasebook.find(auction.scorer.request.page.language) or phrasebook.english
+        if detected is phrasebook.english or not request.is_public:
+            return detected
+        # Only a post has a detected language, so using it tells that the url is a post's.
+        return detected if _ads_reveal_a_post(request, auction, settings) else phrasebook.english
 
     def _why_not(self, auction: Auction, ad: str) -> Refusal | None:
         catalog = auction.scorer.catalog
@@ -239,6 +262,18 @@ def _personalize(
     return AdRequest(page, viewer, request.slot_count, author_fits)
 
 
+def _ads_reveal_a_post(request: DecisionRequest, auction: Auction, settings: Settings) -> bool:
+    """Return whether anyone could tell from the chosen ads that the page is a post."""
+    scorer, slots = auction.scorer, auction.slots
+    if any(_REASONS_ONLY_ON_POSTS.intersection(viewer_reasons(scorer, slot)) for slot in slots):
+        return True
+    # Any other url gets only ads marked sensitive_ok, unless it is among the other_pages.
+    if all(scorer.catalog.inventory.sensitive_ok[slot.creative.row] for slot in slots):
+        return False
+    url = request.page.url if request.page else None
+    return not (url and matches_pattern(canonical_url(url), settings.other_pages))
+
+
 def _served_ad(
     slot: Slot,
     token: str,
@@ -246,11 +281,10 @@ def _served_ad(
     explanation: Explanation | None,
     base_url: str,
     snapshot: Snapshot,
+    phrases: Phrases,
 ) -> ServedAd:
     ad, campaign = slot.creative.ad, slot.campaign
-    advertiser = campaign.advertiser or (
-        snapshot.settings.name if campaign.is_house else campaign.id
-    )
+    advertiser = campaign.advertiser or (phrases.site_name if campaign.is_house else campaign.id)
     image = snapshot.image_names.get(ad.id)
     return ServedAd(
         id=ad.id,
@@ -263,6 +297,8 @@ def _served_ad(
         why=why,
         image_url=f"{base_url}/v1/images/{image}" if image else None,
         explanation=explanation,
+        language=slot.creative.language,
+        direction="rtl" if slot.creative.language in RIGHT_TO_LEFT else "auto",
     )
 
 

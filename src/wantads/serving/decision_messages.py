@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationError, model_validator
 
@@ -17,6 +17,10 @@ _PLAIN = r"^[^\x00]*$"
 Id = Annotated[str, Field(min_length=1, max_length=500, pattern=_PLAIN)]
 Url = Annotated[str, Field(min_length=1, max_length=4000, pattern=_PLAIN)]
 Line = Annotated[str, Field(max_length=4000, pattern=_PLAIN)]
+Lang = Annotated[
+    str,
+    Field(max_length=100, description="The page's lang, such as pt-BR. It only chooses the words."),
+]
 Count = Annotated[int, Field(ge=1, le=MOST_SLOTS, description="How many slots to fill.")]
 
 
@@ -54,6 +58,7 @@ class PageRequest(StrictModel):
     text: Annotated[str, Field(max_length=LONGEST_TEXT)] | None = None
     title: Line | None = None
     author: Id | None = None
+    lang: Lang | None = None
 
     @model_validator(mode="after")
     def _names_a_page(self) -> Self:
@@ -77,6 +82,8 @@ class Visitor(StrictModel):
 class DecisionRequest(StrictModel):
     """A request for ads: on which page, for whom, and how many."""
 
+    is_public: ClassVar[bool] = False
+
     page: PageRequest | None = None
     viewer: Id | None = Field(default=None, description="The signed-in member.")
     visitor: Visitor | None = None
@@ -96,6 +103,28 @@ class DecisionRequest(StrictModel):
         return self.preview
 
 
+class PublicRequest(DecisionRequest):
+    """A request that anyone may have sent, whose answer must not tell which urls are posts."""
+
+    is_public: ClassVar[bool] = True
+
+
+@dataclass(frozen=True, slots=True)
+class TagWords:
+    """The words to show around a decision's ads. They are plain text, never HTML.
+
+    Attributes:
+        language: The language of these words, and of each ad's `why`.
+        paid_for_by: Has "{payer}" where an ad's `paid_by` goes.
+    """
+
+    language: str
+    direction: Literal["ltr", "rtl"]
+    ad: str
+    paid_for_by: str
+    why_this_ad: str
+
+
 @dataclass(frozen=True, slots=True)
 class ServedAd:
     """An ad to show.
@@ -105,6 +134,8 @@ class ServedAd:
         click_url: Link the ad to this. It counts the click and redirects.
         why: The answer to "Why this ad?", which is fit to show the viewer.
         explanation: The publisher's full reason, if `explain` was asked for.
+        language: The language of the title and description, or "" if it is unknown.
+        direction: The value for their HTML attribute `dir`.
     """
 
     id: str
@@ -117,6 +148,8 @@ class ServedAd:
     why: str
     image_url: str | None = None
     explanation: Explanation | None = None
+    language: str = ""
+    direction: Literal["auto", "rtl"] = "auto"
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +161,7 @@ class Decision:
         note: Why the page is held back, if it is.
         why_not: Why the ad that was asked about didn't run, in words.
         refusal: The same as a kind with its facts.
+        words: The words to show around the ads, or None if there are no ads.
     """
 
     ads: list[ServedAd]
@@ -136,6 +170,7 @@ class Decision:
     note: str | None = None
     why_not: str | None = None
     refusal: RefusalData | None = None
+    words: TagWords | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the decision as the HTTP API gives it."""

@@ -2,8 +2,11 @@ import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.servers import Server, stock
+from tests.servers import Server, soon, stock
 from tests.web.conftest import CPC
+from wantads.core.settings import change_settings
+
+HEBREW = "אנחנו יוצאים לטיול ביוני, ואני צריך אוהל חדש ושק שינה."
 
 
 def test_http_and_python_decide_alike(server):
@@ -11,6 +14,43 @@ def test_http_and_python_decide_alike(server):
         expected = server.site.decide({"id": post}, viewer="bob", count=3, preview=True).ads
         assert server.ids(post, viewer="bob", count=3) == [ad.id for ad in expected]
     assert server.ids(page={"text": "I want to take piano lessons.", "title": "Plans"}) == ["piano"]
+
+
+def test_http_and_python_give_the_same_words(server):
+    page = {"id": "camp", "lang": "fr"}
+    answer = server.call("POST", "/v1/decisions", {"page": page, "preview": True}).json
+    assert answer["words"] == server.site.decide(page, preview=True).to_dict()["words"]
+    assert answer["words"]["ad"] == "Publicité"
+    assert answer["ads"][0]["why"] == "Choisie en fonction de cette page."
+
+
+def test_the_tags_words_do_not_tell_which_urls_are_posts_or_are_sensitive(site):
+    appeal = {"id": "appeal", "title": "Give blood", "url": "https://a.example/"}
+    site.import_("ads", [appeal | {"sensitive_ok": "yes"}])
+    posts = [{"id": key, "url": f"/{key}", "text": HEBREW} for key in ("safe", "held", "tag/x")]
+    site.import_("posts", posts)
+    change_settings(site.storage.settings_file, languages="he", other_pages="/tag/*")
+    site.override("held", True)
+    site.train()
+
+    def told(path, **more):
+        body = {"url": f"https://blog.example/{path}", "count": 2} | more
+        reply = server.call("POST", "/v1/tag", body, keyed=False)
+        assert reply.json["ads"]
+        for ad in (answer := reply.json)["ads"]:
+            del ad["view_url"], ad["click_url"]
+        return answer
+
+    with Server(site, workers=1) as server:
+        assert told("safe") == told("held") == told("unknown")
+        assert told("safe", lang="he") == told("held", lang="he") == told("unknown", lang="he")
+        assert told("unknown", lang="he")["words"]["language"] == "he"
+        # An ad that only safe pages get already shows what the page is.
+        site.import_("ads", [{"id": "shop", "title": "Our shop", "url": "https://a.example/s"}])
+        soon(lambda: len(told("safe")["ads"]) == 2)
+        assert told("safe")["words"]["language"] == "he"
+        assert told("held") == told("unknown")
+        assert told("tag/x")["words"] == told("tag/y")["words"]
 
 
 def test_machines_are_recorded_as_invalid_and_leave_the_link_for_the_person(server):

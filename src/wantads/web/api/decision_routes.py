@@ -12,7 +12,9 @@ from wantads.serving.decision_messages import (
     Count,
     Decision,
     DecisionRequest,
+    Lang,
     Line,
+    PublicRequest,
     StrictModel,
     Url,
     Visitor,
@@ -35,9 +37,10 @@ _tag_calls = RateLimit(1200, "requests from one address")
 
 
 class TagRequest(StrictModel):
-    """What the tag sends: the page's url, the number of slots, and what it knows of the viewer."""
+    """What the tag sends: the page, the number of slots, and what it knows of the viewer."""
 
     url: Url
+    lang: Lang | None = None
     count: Count = 1
     member: Line | None = Field(default=None, description="A token that the publisher signed.")
     consent: bool | None = None
@@ -104,12 +107,12 @@ async def tag(request: Request) -> Response:
         "gpc": _sent_gpc(request),
         "consent": sent.consent,
     }
-    asked = DecisionRequest.of(
-        page={"url": sent.url}, viewer=viewer, visitor=visitor, count=sent.count
+    asked = PublicRequest.of(
+        page={"url": sent.url, "lang": sent.lang}, viewer=viewer, visitor=visitor, count=sent.count
     )
     decision = await worker.decide(asked, base_url="")  # the tag puts its server before each link
     # The decision's own note is left out, as it would tell whether a post exists or is sensitive.
-    return json_reply(Decision(decision.ads, note=note), headers=ANY_ORIGIN)
+    return json_reply(Decision(decision.ads, note=note, words=decision.words), headers=ANY_ORIGIN)
 
 
 @public.get("/tag.js", response_class=Response)

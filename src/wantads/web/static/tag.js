@@ -4,6 +4,7 @@
   if (window.wantads?.fill || !script) return;
   const server = script.src.replace(/\/tag\.js([?#].*)?$/, "");
   const asked = new WeakSet();
+  const DOT = " \u00b7 ";
   const STYLE = `
 :where(.wantads-ad){border:1px solid #8886;border-radius:6px;padding:.75em;margin:.75em 0;overflow-wrap:anywhere}
 :where(.wantads-label,.wantads-why){font-size:.8em}
@@ -47,13 +48,20 @@
     fetch(url, { credentials: "omit", keepalive: true }).then((r) => r.status >= 500 && again(), again);
   }
 
-  function show(slot, ad) {
+  function show(slot, ad, words) {
     slot.replaceChildren();
     const box = add(slot, "div", "ad");
-    const payer = ad.paid_by === ad.advertiser ? "" : ad.advertiser + " \u00b7 ";
-    add(box, "div", "label", `Ad \u00b7 ${payer}Paid for by ${ad.paid_by}`);
+    box.lang = words.language;
+    box.dir = words.direction;
+    const label = add(box, "div", "label", words.ad + DOT);
+    const addName = (name) => add(label, "bdi", "name", name);
+    if (ad.paid_by !== ad.advertiser) addName(ad.advertiser).after(DOT);
+    const [before, after] = words.paid_for_by.split("{payer}");
+    label.append(before, addName(ad.paid_by), after);
     const link = add(box, "a", "link");
     link.href = server + ad.click_url;
+    link.dir = ad.direction;
+    if (ad.language) link.lang = ad.language;
     link.rel = "sponsored nofollow noopener";
     if (ad.image_url) {
       const image = add(link, "img", "image");
@@ -64,7 +72,7 @@
     add(link, "strong", "title", ad.title);
     add(link, "span", "text", ad.description.replace(/^(.{200}\S*)\s.+/s, "$1\u2026"));
     const why = add(box, "details", "why");
-    add(why, "summary", "question", "Why this ad?");
+    add(why, "summary", "question", words.why_this_ad);
     why.append(ad.why);
     whenSeen(box, () => {
       report(server + ad.view_url, 2);
@@ -78,7 +86,7 @@
     if (!slots.length) return;
     slots.forEach((slot) => asked.add(slot));
     const { member, url, consent } = { ...script.dataset, ...slots[0].dataset };
-    let ads = [], reason = "no ad";
+    let ads = [], words, reason = "no ad";
     try {
       const reply = await fetch(server + "/v1/tag", {
         method: "POST",
@@ -86,6 +94,7 @@
         signal: AbortSignal.timeout(5000),
         body: JSON.stringify({
           url: url || location.href.split("#")[0].slice(0, 4000),
+          lang: document.documentElement.lang.slice(0, 100),
           count: Math.min(slots.length, 10),
           member: member || null,
           consent: consent !== "false",
@@ -93,12 +102,12 @@
       });
       const answer = await reply.json();
       if (answer.note || answer.error) console.warn("wantads:", answer.note || answer.error);
-      if (reply.ok) ads = answer.ads;
+      if (reply.ok) ({ ads, words } = answer);
       else reason = "error";
     } catch {
       reason = "error";
     }
-    slots.forEach((slot, i) => (ads[i] ? show(slot, ads[i]) : tell(slot, "unfilled", { reason })));
+    slots.forEach((slot, i) => (ads[i] ? show(slot, ads[i], words) : tell(slot, "unfilled", { reason })));
   }
 
   // A constructed sheet needs no exception in a content security policy.
