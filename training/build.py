@@ -17,6 +17,7 @@ from pathlib import Path
 
 import corpus
 from blend import fit_relevance_model
+from english_words import write_english_words
 from guard import blank_guard, fit_guard
 from part_of_speech import write_lexicon
 from skimmer import fit_skimmer
@@ -134,6 +135,7 @@ STEPS = {
     },
     "svms": build_svms,
     "wordnet": lambda _: write_nouns(WORDNET, term_expansion.WORDNET),
+    "english-words": lambda _: write_english_words(),
     "lexicon": lambda _: write_lexicon(WORDNET, LEXICON_FILE),
 }
 

@@ -20,7 +20,7 @@ quesadilla ravioli résumé risotto rosé sauté sauvignon soufflé taco tiramis
 LONGEST_PARTICLE = 4
 
 
-def main() -> None:
+def write_english_words() -> None:
     """Write the list."""
     tokenizer = json.loads((ENGLISH_MODEL.folder / "tokenizer.json").read_bytes())
     words = {word for word in tokenizer["model"]["vocab"] if word.isascii() and word.isalpha()}
@@ -29,7 +29,3 @@ def main() -> None:
     words -= {word for word in foreign if len(word) <= LONGEST_PARTICLE}
     listed = "\n".join(sorted(words.union(BORROWED.split())))
     WORDS_FILE.write_bytes(gzip.compress(listed.encode(), mtime=0))
-
-
-if __name__ == "__main__":
-    main()

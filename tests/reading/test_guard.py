@@ -43,7 +43,7 @@ def test_the_guard_names_its_class_and_its_grounds(text, name):
     [
         "Postmortem: our database died at noon. We killed the stuck process and restored a backup.",
         "My favourite crime novel this year opens with a murder in a lighthouse. A gripping read.",
-        "Five ways to pay off a credit card. Start with the highest rate, and automate the payment.",
+        "Five ways to pay off a credit card. Start with the highest rate, and automate it.",
     ],
 )
 def test_jargon_fiction_and_advice_pass(text):
