@@ -12,6 +12,7 @@ from wantads.auction.ad_scoring import AdScorer
 from wantads.auction.campaigns import Campaign
 from wantads.auction.eligibility import Eligibility
 from wantads.auction.refusals import CampaignRefusal
+from wantads.core.arrays import Rows
 from wantads.matching.index.inventory import Creative
 
 Ground = Literal["promised", "picked", "relevant", "explored", "filler", "random"]
@@ -64,8 +65,10 @@ class Auction:
 
     def run_at_random(self) -> None:
         """Keep the promises, and fill the other slots with any eligible ad, as a baseline."""
-        size = len(self._catalog.servable)
-        rows = self._rng.sample(range(size), min(size, _ADS_TRIED_AT_RANDOM))
+        open_ads = self.scorer.request.page.open_ads
+        pool = open_ads.rows if open_ads else range(len(self._catalog.servable))
+        places = self._rng.sample(range(len(pool)), min(len(pool), _ADS_TRIED_AT_RANDOM))
+        rows = [int(pool[place]) for place in places]
         self._fill_promises()
         servable = (row for row in rows if self._catalog.servable[row])
         self._fill((row for row in servable if self.scorer.offer(row).competes), "random")
@@ -91,7 +94,7 @@ class Auction:
         shares = {
             campaign.id: campaign.share or 0
             for campaign in self._market.with_shares
-            if campaign.targets(page.author, page.tags)
+            if campaign.targets(page.author, page.tags) and len(self._open_rows(campaign.id))
         }
         slots_per_share = self._count / max(sum(shares.values()), 1)
         claims = []
@@ -111,16 +114,25 @@ class Auction:
 
     def _random_rows(self, campaign_ids: list[str]) -> Iterator[int]:
         """Yield random ads of these campaigns, which take turns in a random order."""
-        held_back = bool(self.scorer.request.page.held_back)
+        if len(campaign_ids) > _CAMPAIGNS_TRIED and self.scorer.request.page.held_back:
+            # Few campaigns are open to such a page, and a sample could miss them all.
+            campaign_ids = [key for key in campaign_ids if len(self._open_rows(key))]
         drawn = []
         for campaign_id in self._rng.sample(campaign_ids, min(len(campaign_ids), _CAMPAIGNS_TRIED)):
-            rows = self._catalog.campaign_rows(campaign_id, held_back)
+            rows = self._open_rows(campaign_id)
             if len(rows) and not self._campaign_is_refused(rows.item(0)):
                 count = min(len(rows), _ADS_TRIED_IN_A_CAMPAIGN)
                 drawn.append(rows[self._rng.sample(range(len(rows)), count)].tolist())
                 yield drawn[-1][0]
         for turn in range(1, _ADS_TRIED_IN_A_CAMPAIGN):
             yield from (rows[turn] for rows in drawn if turn < len(rows))
+
+    def _open_rows(self, campaign_id: str) -> Rows:
+        """Return a campaign's ads that the guard and the page's language leave open."""
+        page = self.scorer.request.page
+        if page.open_ads:
+            return page.open_ads.of_campaign(self._catalog, campaign_id)
+        return self._catalog.campaign_rows(campaign_id, bool(page.held_back))
 
     def _campaign_is_refused(self, row: int) -> bool:
         refusal = self.eligibility.refusal(self._catalog.creative(row))

@@ -24,6 +24,8 @@ class Campaign:
     authors: frozenset[str] = frozenset()
     tags: frozenset[str] = frozenset()
     status: str = "active"
+    allow_classes: frozenset[str] = frozenset()
+    languages: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, row: Mapping[Any, Any]) -> Self:
@@ -35,7 +37,8 @@ class Campaign:
             terms["pricing"] = ""
         if row["start"] is None and row["end"] is not None:
             terms["start"] = row["added"]  # pacing counts from when the campaign was entered
-        terms["authors"] = split_list(row["authors"])
+        for name in ("authors", "allow_classes", "languages"):
+            terms[name] = split_list(row[name])
         terms["tags"] = split_list((row["tags"] or "").casefold())
         return cls(**terms)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from wantads.auction.ad_request import AdRequest
 from wantads.auction.market import Market
+from wantads.auction.page_holds import OPEN_BY_CHOICE
 from wantads.auction.refusals import AdRefusal, CampaignRefusal, Refusal
 from wantads.matching.index.inventory import Creative
 from wantads.matching.keywords import find_keyword
@@ -55,15 +56,32 @@ def ad_can_be_served(creative: Creative, view: "Eligibility") -> Refusal | None:
 
 
 def passes_the_guard(creative: Creative, view: "Eligibility") -> Refusal | None:
-    """Refuse an ad that is not marked sensitive_ok on a page that is held back."""
-    if view.page.held_back and not creative.ad.sensitive_ok:
-        return Refusal(view.page.held_back)
+    """Refuse an ad on a page that is held back, unless it was allowed for each of the reasons."""
+    for hold in view.page.holds:
+        if hold in OPEN_BY_CHOICE:
+            campaign = view.market.offer(creative.ad.campaign).campaign
+            passes = OPEN_BY_CHOICE[hold] in campaign.allow_classes
+        else:
+            passes = creative.ad.sensitive_ok and hold is not AdRefusal.HATE_PAGE
+        if not passes:
+            return Refusal(hold)
     return None
 
 
-def not_ruled_out(creative: Creative, view: "Eligibility") -> Refusal | None:
-    """Refuse an ad for something that the page's author has ruled out."""
+def can_be_read(creative: Creative, view: "Eligibility") -> Refusal | None:
+    """Refuse an ad in another language than the page's, but for the exceptions in `Reach`."""
     page = view.page
+    if page.open_ads is None or page.open_ads.readable[creative.row]:
+        return None
+    facts = {"language": creative.language, "page_language": page.language}
+    return Refusal(AdRefusal.OTHER_LANGUAGE, facts)
+
+
+def not_ruled_out(creative: Creative, view: "Eligibility") -> Refusal | None:
+    """Refuse an ad for something that the page's author has ruled out, unless that was lifted."""
+    page = view.page
+    if page.lifted is not None and page.lifted[creative.row]:
+        return None
     if creative.row in page.ruled_out:
         return Refusal(AdRefusal.RULED_OUT)
     if not page.avoids or creative.row in page.candidates or creative.row in page.left_off:
@@ -74,7 +92,7 @@ def not_ruled_out(creative: Creative, view: "Eligibility") -> Refusal | None:
 
 def no_negative_keyword(creative: Creative, view: "Eligibility") -> Refusal | None:
     """Refuse an ad if one of its negative keywords is on the page."""
-    keyword = find_keyword(creative.ad.negative_keywords, view.page.words)
+    keyword = find_keyword(creative.ad.negative_keywords, view.page.words, view.page.language)
     return Refusal(AdRefusal.NEGATIVE_KEYWORD, {"keyword": keyword}) if keyword else None
 
 
@@ -100,6 +118,7 @@ RULES: tuple[Rule, ...] = (
     under_frequency_cap,
     ad_can_be_served,
     passes_the_guard,
+    can_be_read,
     not_ruled_out,
     no_negative_keyword,
     not_blocked,

@@ -1,13 +1,15 @@
-"""A page as the eligibility rules see it. Only this module decides to hold a page back."""
+"""A page as the eligibility rules see it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wantads.auction.page_holds import Holds, holds_on
+from wantads.auction.reach import OpenAds, Reach
 from wantads.auction.refusals import AdRefusal
+from wantads.core.arrays import Mask
 from wantads.matching.candidates import Candidate
 from wantads.matching.default.shortlist import Avoids
-from wantads.matching.index.inventory import Inventory
 from wantads.matching.keywords import phrase_form
 from wantads.matching.page_features import PageFeatures
 from wantads.text.page import PlainPage, whole_text
@@ -27,11 +29,15 @@ class ResolvedPage(NamedTuple):
 class PageContext:
     """What a decision needs of a page. The ad server keeps one in memory for each busy post."""
 
-    held_back: AdRefusal | None = None  # why the page gets only ads marked sensitive_ok
+    holds: Holds = ()
     post: str = ""
     author: str = ""
     tags: frozenset[str] = frozenset()
     words: str = ""  # the text in `phrase_form`, if any ad has negative keywords
+    language: str = ""  # empty where it is unknown
+    open_ads: OpenAds | None = None  # None for a request that names no page that the site knows
+    lifted: Mask | None = None  # the ads that the page's vetoes don't bind
+    is_postponed: bool = False  # whether it waits for the model of its language
     # The rest is the page's shortlist. `match` searches as it goes, and leaves these empty.
     candidates: dict[int, Candidate] = field(default_factory=dict)  # by row, best first
     left_off: dict[int, int | None] = field(default_factory=dict)
@@ -39,26 +45,28 @@ class PageContext:
     avoids: Avoids | None = None
     has_targets: bool = False  # whether the author wants or likes anything
 
+    @property
+    def held_back(self) -> AdRefusal | None:
+        """The strictest reason for which the page is held back, if there is one."""
+        return self.holds[0] if self.holds else None
+
 
 def page_context(
-    resolved: ResolvedPage, allowed_languages: Collection[str], inventory: Inventory
+    resolved: ResolvedPage, allowed_languages: Collection[str], reach: Reach
 ) -> PageContext:
-    """Return a page's context for the ads of `inventory`, without a shortlist."""
-    page = resolved.page
+    """Return a page's context for the ads in `reach`, without a shortlist."""
+    page, features = resolved.page, resolved.features
+    holds = holds_on(features, resolved.override, allowed_languages)
+    language = features.language if features else ""
+    words = phrase_form(whole_text(page), language) if reach.inventory.has_negative_keywords else ""
     return PageContext(
-        held_back=_reason_to_hold_back(resolved, allowed_languages),
+        holds=holds,
         post=resolved.post,
         author=page.author or "",
         tags=resolved.tags,
-        words=phrase_form(whole_text(page)) if inventory.has_negative_keywords else "",
+        words=words,
+        language=language,
+        open_ads=reach.open_to(holds, language),
+        lifted=reach.lifted_on(resolved.post),
+        is_postponed=bool(features and features.is_postponed),
     )
-
-
-def _reason_to_hold_back(page: ResolvedPage, languages: Collection[str]) -> AdRefusal | None:
-    if page.features is None:
-        return AdRefusal.UNREAD_PAGE
-    if page.override is not None:
-        return AdRefusal.SENSITIVE_PAGE if page.override else None
-    if not page.features.read:
-        return None if page.features.language in languages else AdRefusal.FOREIGN_PAGE
-    return AdRefusal.SENSITIVE_PAGE if page.features.classes else None

@@ -1,4 +1,4 @@
-"""Authors' picks, and blocks: what may not be shown on the site, an author's pages or a post."""
+"""What people decide by hand: authors' picks, blocks, and the lifting of vetoes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from wantads.auction.campaigns import Campaign
 from wantads.auction.categories import category_depth, category_key, covering_keys
 from wantads.core.errors import InputError
+from wantads.core.id_checks import checked_id
 
 if TYPE_CHECKING:
     from wantads.matching.index.ad_columns import Ad
@@ -57,17 +58,43 @@ class Block(NamedTuple):
         return f"{what} on {where.get(self.scope, 'the whole site')}"
 
 
+class Lift(NamedTuple):
+    """Lets ads run although a page's author has ruled them out."""
+
+    post: str  # empty for every page
+    campaign: str  # empty for every ad
+
+    @classmethod
+    def of(cls, post: str | None, campaign: str | None) -> Self:
+        """Return the lift on a `post`, for a `campaign`, or for that campaign on that post.
+
+        Raises:
+            InputError: Neither is named, or a name is empty.
+        """
+        if post is None and campaign is None:
+            raise InputError("Name the post or the campaign whose vetoes are meant, or both.")
+        post, campaign = (None if key is None else checked_id(key) for key in (post, campaign))
+        return cls(post or "", campaign or "")
+
+    def __str__(self) -> str:
+        what = f"the campaign {self.campaign!r}" if self.campaign else "every ad"
+        return f"{what} on " + (f"the post {self.post!r}" if self.post else "every page")
+
+
 @dataclass(frozen=True)
 class PublisherRules:
-    """The picks by author, and the blocks by scope and place and then by their `target`."""
+    """The picks by author, the blocks by scope and place and then by `target`, and the lifts."""
 
     picks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     blocks: Mapping[tuple[str, str], dict[tuple[str, str], Block]] = field(default_factory=dict)
     deepest_category: int = 0  # the most names in a blocked category
+    lifts: frozenset[Lift] = frozenset()
 
     @classmethod
-    def of(cls, picks: Iterable[Sequence[str]], blocks: Iterable[Block]) -> Self:
-        """Index `picks`, which are pairs of an author and an ad, and `blocks`."""
+    def of(
+        cls, picks: Iterable[Sequence[str]], blocks: Iterable[Block], lifts: Iterable[Lift] = ()
+    ) -> Self:
+        """Index `picks`, which are pairs of an author and an ad, `blocks` and `lifts`."""
         by_author: dict[str, list[str]] = {}
         for author, ad in picks:
             by_author.setdefault(author, []).append(ad)
@@ -77,7 +104,7 @@ class PublisherRules:
             by_place.setdefault((block.scope, block.place), {})[block.target] = block
             if block.kind == "category":
                 deepest = max(deepest, category_depth(block.value))
-        return cls(by_author, by_place, deepest)
+        return cls(by_author, by_place, deepest, frozenset(lifts))
 
     def block_on(self, post: str, author: str, ad: "Ad", campaign: Campaign) -> Block | None:
         """Return a block that keeps an `ad` of this `campaign` off an `author`'s `post`."""

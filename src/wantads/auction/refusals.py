@@ -46,15 +46,33 @@ class AdRefusal(Enum):
     AD_STOPPED = "It is {status}."
     AD_NOT_READY = "It was added or changed a moment ago, and is still being prepared."
     NO_URL = "It has no url."
-    SENSITIVE_PAGE = "The page is sensitive, so it gets only ads marked sensitive_ok."
+    SENSITIVE_PAGE = (
+        "The page is sensitive, for distress or by your own verdict, so it gets only ads marked "
+        "sensitive_ok."
+    )
+    ADULT_PAGE = (
+        "The page's class is adult, so it gets only ads whose campaign has adult in allow_classes."
+    )
+    DRUGS_PAGE = (
+        "The page's class is drugs, so it gets only ads whose campaign has drugs in allow_classes."
+    )
+    HATE_PAGE = "The page's class is hate, so it gets no ads."
     FOREIGN_PAGE = (
         "The guard can't read the page's language, so the page counts as sensitive. List that "
         "language in the settings, or override the post."
     )
     UNREAD_PAGE = "The post has not been read yet, so it counts as sensitive."
+    POSTPONED_PAGE = (
+        "The model for the page's language could not be loaded, so the page is not read yet and "
+        "counts as sensitive."
+    )
     UNKNOWN_PAGE = (
         "The site has no such post, so the page counts as sensitive. Import the post, or list the "
         "page under other_pages in the settings."
+    )
+    OTHER_LANGUAGE = (
+        "It is in {language!r} and the page is in {page_language!r}, which has ads of its own. To "
+        "run it there, list that language in its campaign's languages."
     )
     RULED_OUT = "The author has ruled out what it offers."
     AVOIDED = 'The author has ruled out "{avoid}".'

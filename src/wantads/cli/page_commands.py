@@ -134,6 +134,8 @@ def _print_results(
             print_json(result.to_dict())
         elif not result.error:
             level = f"{result.level}, sensitive" if result.sensitive else result.level
+            if result.classes:
+                level += f": {', '.join(result.classes)}"
             print_line(f"{result.id}  ({level})")
             if result.note:
                 print_wrapped(result.note, 2)
@@ -146,6 +148,8 @@ def _print_results(
 
 
 def _print_reading(reading: "Reading") -> None:
+    for ground in reading.grounds:
+        print_wrapped(f'Held back for: "{ground}"', 2)
     for sentence in reading.sentences:
         verdicts = [name for name in ("intent", "sensitive") if getattr(sentence, name)]
         if sentence.sentiment != "neutral":

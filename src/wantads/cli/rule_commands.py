@@ -1,11 +1,11 @@
-"""The commands that adjust what is served: `pick`, `block`, `override` and `image`."""
+"""The commands that adjust what is served: picks, blocks, overrides, vetoes and images."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from wantads.cli.output import print_line, print_result
+from wantads.cli.output import print_json, print_line, print_result, print_wrapped
 from wantads.cli.shared_options import Json, SiteFolder, open_site
 from wantads.core.errors import InputError
 
@@ -83,6 +83,53 @@ def _print_lapsed(posts: list[str], as_json: bool) -> None:
         print_result({"post": post, "verdict": "lapsed"}, text, as_json)
     if not posts and not as_json:
         print_line("No verdict has lapsed.")
+
+
+def vetoes(
+    post: Annotated[str | None, Argument(help="A post's id. By default, every post.")] = None,
+    site: SiteFolder = None,
+    as_json: Json = False,
+) -> None:
+    """List what the posts' authors have ruled out, and the ads that this keeps off.
+
+    Example: wantads vetoes --site mysite
+    """
+    found = open_site(site).vetoes(post)
+    for veto in found:
+        if as_json:
+            print_json(veto.to_dict())
+            continue
+        target = f'"{veto.target}"' if veto.target else "something"
+        print_line(f"{veto.post} rules out {target}{' (lifted)' if veto.lifted else ''}")
+        print_wrapped(veto.sentence, 2)
+        print_wrapped(f"Keeps off: {', '.join(veto.ads) or 'no ad'}", 2)
+        if veto.lifted_ads:
+            print_wrapped(f"Lifted for: {', '.join(veto.lifted_ads)}", 2)
+    if not found and not as_json:
+        print_line("Nothing is ruled out.")
+
+
+def lift(
+    site: SiteFolder = None,
+    post: Annotated[str | None, Option(help="Lift this post's vetoes.")] = None,
+    campaign: Annotated[str | None, Option(help="Lift them for this campaign's ads.")] = None,
+    restore: Annotated[bool, Option("--restore", help="Undo the lift.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Let ads run although an author has ruled them out. Alone, it lists the lifts.
+
+    Example: wantads lift --post p7 --site mysite
+    """
+    opened = open_site(site)
+    if not restore and post is None and campaign is None:
+        lifts = opened.lifts()
+    else:
+        lifts = [opened.lift(post=post, campaign=campaign, restore=restore)]
+    for rule in lifts:
+        text = f"Vetoes are {'restored' if restore else 'lifted'} for {rule}."
+        print_result(rule._asdict(), text, as_json)
+    if not lifts and not as_json:
+        print_line("No veto is lifted.")
 
 
 def image(

@@ -36,7 +36,7 @@ Languages = Annotated[
     Option(
         "--allow-language",
         metavar="CODE",
-        help="Show ads on pages in this language, such as zh, although the guard can't read them.",
+        help="Show ads on pages in this language, such as fi, even if the guard can't read them.",
     ),
 ]
 Encoder = Annotated[

@@ -22,6 +22,7 @@ COMMAND_LINE: Wording = {
     Remedy.GIVE_BASE_URL: "Pass the shop's address with --base-url.",
     Remedy.GIVE_TEXT: "To give a text itself, pipe it in and name '-' as the page.",
     Remedy.ALLOW_LANGUAGE: "To show ads on it, pass --allow-language {language}.",
+    Remedy.NAME_MULTILINGUAL: "Name that folder in WANTADS_MULTILINGUAL.",
     Remedy.NAME_ENCODER: "Name the folder with --encoder or WANTADS_ENCODER.",
     Remedy.CHOOSE_METHOD: "Add --method {method}.",
     Remedy.GIVE_OPTION: "Pass --{option}.",

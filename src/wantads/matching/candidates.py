@@ -59,7 +59,7 @@ class Matches:
 
     Attributes:
         level: What the ads were chosen from: an intention, a sentiment, the profile or the page.
-        sensitive: Whether the page is held back, and so gets only ads marked sensitive_ok.
+        sensitive: Whether the page is held back, and so gets only ads that were allowed there.
         read: False for a page that has an `error`, or is in a `language` that no model reads.
         note: Why the page is held back or was not read.
         classes: Why the guard holds the page back, as in `Reading`.

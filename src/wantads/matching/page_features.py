@@ -21,6 +21,12 @@ class PageFeatures:
     read: bool  # False if no model could read its language
     classes: tuple[str, ...]  # the guard's verdict, before any override
     packed_query: bytes | None  # None for a page that is empty or was not read
+    postponement: str | None = None  # why the model for its language could not be loaded
+
+    @property
+    def is_postponed(self) -> bool:
+        """Whether the page is unread only until the model for its language can be loaded."""
+        return self.postponement is not None
 
     @cached_property
     def query(self) -> PageQuery | None:
@@ -42,6 +48,9 @@ def extract_features(pages: Sequence[ReadPage], encoder: Encoder | None) -> list
     def extract(page: ReadPage) -> PageFeatures:
         query = pack_query(build_query(page, encoder)) if encoder and page.scores else None
         reading = page.reading
-        return PageFeatures(page.text, reading.language, reading.read, reading.classes, query)
+        cause = reading.note if page.is_postponed else None
+        return PageFeatures(
+            page.text, reading.language, reading.read, reading.classes, query, cause
+        )
 
     return map_blocks(lambda part: extract(pages[part.start]), len(pages), 1)

@@ -12,6 +12,7 @@ from wantads.matching.profiles import Profile
 from wantads.matching.word_ranking import rank_by_words, unread_page_terms
 from wantads.reading.readings import Level
 from wantads.text.encoder import Encoder
+from wantads.text.languages import ENGLISH
 
 Value = TypeVar("Value")
 
@@ -47,9 +48,14 @@ class Resources(NamedTuple):
     corpus_key: str  # changes when those texts do
 
 
-def rankings_for(page: PageFeatures, profile: Profile, ranker: Ranker) -> list[Ranking]:
-    """Return the `ranker`'s rankings, or for a page that was not read one by shared words."""
-    if page.read:
+def rankings_for(
+    page: PageFeatures, profile: Profile, ranker: Ranker, from_paper: bool
+) -> list[Ranking]:
+    """Return the `ranker`'s rankings, or one by shared words where it can't be used.
+
+    That is so on a page that was not read, and for the paper's methods on any that isn't English.
+    """
+    if page.read and (page.language == ENGLISH or not from_paper):
         return ranker(page, profile)
     terms = unread_page_terms(page.text, page.language)
     return [Ranking("page", partial(rank_by_words, terms, "page"))]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from wantads.auction.publisher_rules import Block
+from wantads.auction.publisher_rules import Block, Lift
 from wantads.core.errors import StoreError
 from wantads.core.files import PathLike
 from wantads.core.id_checks import checked_id
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from wantads.serving.decision_messages import Decision
     from wantads.serving.in_process import InProcessServer
     from wantads.sites.imports import Imported
+    from wantads.sites.post_vetoes import Veto
     from wantads.sites.privacy import Erasure
     from wantads.sites.recommender import Recommender, Users
     from wantads.sites.site_matching import SiteMatcher
@@ -287,7 +288,8 @@ class Site:
         """Read new and changed posts, newest first, for some `seconds` or until all are read.
 
         Returns:
-            How many posts were read, and how many are left.
+            How many posts were read, and how many are left. A post is also left while the model
+            for its language can't be loaded, and `status` then says why.
 
         Raises:
             ModelError: The encoder can't be loaded.
@@ -559,6 +561,52 @@ class Site:
     def blocks(self) -> list[Block]:
         """Return all blocks."""
         return picks_and_blocks.list_blocks(self.storage.database)
+
+    def vetoes(
+        self, post: str | None = None, *, offset: int = 0, limit: int | None = None
+    ) -> "list[Veto]":
+        """Return what the posts' authors have ruled out, and the ads that this keeps off.
+
+        Args:
+            post: One post's id. By default every read post is listed, the newest first.
+            offset: How many vetoes to pass over.
+            limit: The most vetoes to return.
+
+        Raises:
+            InputError: There is no such post.
+
+        Example:
+            >>> [(veto.post, veto.target, veto.ads) for veto in site.vetoes()]
+            [('7', 'gym', ['gym'])]
+        """
+        from wantads.sites.post_vetoes import list_vetoes
+
+        return list_vetoes(self.storage, None if post is None else checked_id(post), offset, limit)
+
+    def lift(
+        self, *, post: str | None = None, campaign: str | None = None, restore: bool = False
+    ) -> Lift:
+        """Let ads compete by their relevance although an author has ruled them out.
+
+        Args:
+            post: Lift this post's vetoes.
+            campaign: Lift the vetoes on this campaign's ads, on the `post` or else on every page.
+            restore: Undo that lift instead.
+
+        Returns:
+            The lift that was added or undone.
+
+        Raises:
+            InputError: Neither is named, the site lacks one, or there is no such lift to undo.
+
+        Example:
+            >>> site.lift(post="7")
+        """
+        return picks_and_blocks.set_lift(self.storage.database, Lift.of(post, campaign), restore)
+
+    def lifts(self) -> list[Lift]:
+        """Return all lifts."""
+        return picks_and_blocks.list_lifts(self.storage.database)
 
     def override(self, post: str, sensitive: bool | None) -> None:
         """Overrule the guard on whether `post` is `sensitive`. None leaves it to the guard again.

@@ -7,13 +7,15 @@ from itertools import islice
 
 from xxhash import xxh3_128_intdigest
 
+from wantads.auction.market import Market
 from wantads.auction.page_context import PageContext, ResolvedPage, page_context
+from wantads.auction.reach import OpenAds, Reach
 from wantads.auction.refusals import AdRefusal
 from wantads.core.errors import InputError
 from wantads.core.ids import hash_id
 from wantads.core.settings import Settings
-from wantads.matching.default.saved_shortlist import SavedShortlist, restore_shortlist
-from wantads.matching.default.shortlist import LONGEST_SHORTLIST, Avoids, build_shortlist, diversify
+from wantads.matching.default.saved_shortlist import SavedShortlist
+from wantads.matching.default.shortlist import LONGEST_SHORTLIST, Avoids, diversify
 from wantads.matching.index.catalog import Catalog
 from wantads.matching.methods import DEFAULT, Method
 from wantads.matching.page_features import PageFeatures, extract_features
@@ -24,6 +26,7 @@ from wantads.serving.decision_messages import PageRequest
 from wantads.serving.loading_cache import LoadingCache
 from wantads.sites.member_profiles import author_profile
 from wantads.sites.post_reading import load_posts, resolve_post
+from wantads.sites.post_shortlists import current_shortlist, saved_shortlist_of
 from wantads.sites.site_inventory import site_matcher
 from wantads.sites.site_storage import SiteStorage
 from wantads.store.page_records import post_at
@@ -32,7 +35,7 @@ from wantads.text.page import Page, plain_page
 from wantads.text.urls import canonical_url, matches_pattern
 
 _BLANK_PAGE = PageContext()  # for a request without a page, and for the settings' other_pages
-_UNKNOWN_PAGE = PageContext(AdRefusal.UNKNOWN_PAGE)
+_UNKNOWN_PAGE = PageContext((AdRefusal.UNKNOWN_PAGE,))
 _POSTS_KEPT = 20_000
 _USUAL_URL = 500  # characters; a longer url is not kept in memory
 _cached_canonical_url = lru_cache(maxsize=8192)(canonical_url)
@@ -42,7 +45,7 @@ class PageContexts:
     """The contexts of pages for one `catalog` and one version of the `settings`.
 
     With `reads_posts`, an unread post is read on demand. A server leaves that to its background
-    jobs, and holds the page back until then.
+    jobs, and holds the page back until then. Call `follow_market` before `get`.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class PageContexts:
     ) -> None:
         self._storage = storage
         self._catalog = catalog
+        self._reach = Reach(catalog.inventory, catalog.servable, catalog)
         self._encoder_for_posts = storage.cache.encoder if reads_posts else None
         self._other_pages = settings.other_pages
         self._languages = checked_languages(settings.languages)
@@ -71,7 +75,10 @@ class PageContexts:
         if page.text is not None:
             given = page.id, page.title, page.author, page.text, method.name
             key = xxh3_128_intdigest(repr(given).encode())
-            return self._by_text.get(key, partial(self._load_text, page, method), wait)
+            context = self._by_text.get(key, partial(self._load_text, page, method), wait)
+            if context.is_postponed:  # it can be read as soon as its model can be loaded
+                self._by_text.forget([key])
+            return context
         context = self._get_post(page.id, method, wait) if page.id else _UNKNOWN_PAGE
         if context is not _UNKNOWN_PAGE or not page.url:
             return context
@@ -79,6 +86,13 @@ class PageContexts:
         url = _cached_canonical_url(page.url) if is_usual else canonical_url(page.url)
         found = self._by_url.get(hash_id(url), partial(self._look_up_url, url), wait)
         return self._get_post(found, method, wait) if isinstance(found, str) else found
+
+    def follow_market(self, market: Market) -> None:
+        """Forget every context if the `market` has changed which ads are open to which pages."""
+        reach = Reach.for_serving(self._catalog, market)
+        if reach.terms != self._reach.terms:
+            self._reach = reach
+            self.forget_posts(None)
 
     def forget_posts(self, posts: Iterable[str] | None) -> None:
         """Forget what depends on these `posts`, or with None on any post."""
@@ -110,8 +124,7 @@ class PageContexts:
         post = load_posts(self._storage.database, [post_id], self._encoder_for_posts).get(post_id)
         if post is None:
             return _UNKNOWN_PAGE
-        saved = SavedShortlist(post.shortlist_stamp, post.shortlist) if post.shortlist else None
-        return self._build_context(resolve_post(post), method, saved)
+        return self._build_context(resolve_post(post), method, saved_shortlist_of(post))
 
     def _load_text(self, request: PageRequest, method: Method) -> PageContext:
         page = plain_page(
@@ -137,17 +150,16 @@ class PageContexts:
     def _build_context(
         self, resolved: ResolvedPage, method: Method, saved: SavedShortlist | None
     ) -> PageContext:
-        context = page_context(resolved, self._languages, self._catalog.inventory)
-        features = resolved.features
-        if features is None:
+        context = page_context(resolved, self._languages, self._reach)
+        features, open_ads = resolved.features, context.open_ads
+        if features is None or open_ads is None:
             return context
         # The default's shortlist is built for every method, since it has the page's avoids.
         if query := features.query:
-            held_back = bool(context.held_back)
-            shortlist = None
-            if saved and not held_back:
-                shortlist = restore_shortlist(saved, query, self._catalog)
-            shortlist = shortlist or build_shortlist(query, self._catalog, held_back)
+            saved = None if context.held_back else saved  # it was made from ordinary ads
+            shortlist = current_shortlist(saved, query, self._catalog, open_ads)
+            if context.lifted is not None:
+                shortlist = shortlist.with_lifts(context.lifted, self._catalog)
             context = replace(
                 context,
                 candidates={c.row: c._replace(sentence=None) for c in shortlist.candidates},
@@ -157,21 +169,20 @@ class PageContexts:
                 has_targets=features.level != "page",
             )
         if method.from_paper or not features.read:
-            return self._with_word_ranking(context, features, method)
+            return self._with_word_ranking(context, features, method, open_ads)
         return context
 
     def _with_word_ranking(
-        self, context: PageContext, features: PageFeatures, method: Method
+        self, context: PageContext, features: PageFeatures, method: Method, open_ads: OpenAds
     ) -> PageContext:
         """Return the context with candidates that were ranked by query likelihood."""
         catalog, avoids = self._catalog, context.avoids
         profile = author_profile(self._storage, context.author) if context.author else Profile()
         ranker = self._ranker(method)
-        allowed = catalog.open_to(bool(context.held_back))
         ranked = (
             candidate
-            for ranking in rankings_for(features, profile, ranker)
-            for candidate in ranking.search(catalog.inventory, allowed, LONGEST_SHORTLIST)
+            for ranking in rankings_for(features, profile, ranker, method.from_paper)
+            for candidate in ranking.search(catalog.inventory, open_ads.mask, LONGEST_SHORTLIST)
         )
         kept, left_off = diversify(islice(ranked, LONGEST_SHORTLIST), catalog)
         # A likelihood is not a probability, so each ad's fit is set by its place in the ranking.

@@ -207,6 +207,7 @@ class SnapshotLoader:
             campaigns_with_ads=indexes.catalog.campaign_ids,
             stopped_ads=self._stopped_ads,
         )
+        indexes.pages.follow_market(market)
         self.snapshot = Snapshot(
             settings=indexes.settings,
             day=market.day,

@@ -25,6 +25,8 @@ from wantads.tables.table_schemas import Schema, schema_named
 from wantads.tables.table_sources import Source
 from wantads.tables.table_writer import check_format, write_table
 
+_NOT_IN_EARLIER_EXPORTS = ("language", "languages", "allow_classes")  # release 0.2.0 lacked them
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -170,7 +172,8 @@ def _origin_of(
 ) -> Origin:
     if campaign or table.mapped.layout:
         return Origin.FEED
-    is_export = table.grid.header == schema.names
+    earlier_names = [name for name in schema.names if name not in _NOT_IN_EARLIER_EXPORTS]
+    is_export = table.grid.header in (schema.names, earlier_names)
     is_file = isinstance(source, str | os.PathLike)
     return Origin.OWN_TABLE if is_export or not (is_file or sync) else Origin.FEED
 
@@ -216,6 +219,9 @@ def _read_new_posts(storage: SiteStorage, result: Imported, seconds: float) -> I
         result.notes.append(Message(cause, *error.message.remedies, **error.message.facts))
         with storage.database.reading() as connection:
             unread = post_readings.count_due(connection, READER_VERSION)
+    with storage.database.reading() as connection:
+        if note := post_readings.postponement_note(connection):
+            result.notes.append(note)
     return replace(result, unread_posts=unread)
 
 

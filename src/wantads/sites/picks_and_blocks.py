@@ -1,8 +1,8 @@
-"""Sets and lists the ads that authors pick, and those that are blocked."""
+"""Sets and lists the ads that authors pick, those that are blocked, and the lifted vetoes."""
 
 from collections.abc import Sequence
 
-from wantads.auction.publisher_rules import Block
+from wantads.auction.publisher_rules import Block, Lift
 from wantads.core.errors import InputError
 from wantads.core.id_checks import checked_id
 from wantads.store import rule_queries
@@ -36,3 +36,17 @@ def list_blocks(database: Database) -> list[Block]:
     """Return all blocks, in order."""
     with database.reading() as connection:
         return rule_queries.list_blocks(connection)
+
+
+def set_lift(database: Database, lift: Lift, restore: bool) -> Lift:
+    """Add a `lift`, or `restore` its vetoes, and return it. Raises `NotFoundError`."""
+    change = rule_queries.remove_lift if restore else rule_queries.add_lift
+    with database.writing() as connection:
+        change(connection, lift)
+    return lift
+
+
+def list_lifts(database: Database) -> list[Lift]:
+    """Return all lifts, in order."""
+    with database.reading() as connection:
+        return rule_queries.list_lifts(connection)

@@ -1,9 +1,9 @@
 """The lists that a publisher reviews: the guard's verdicts, and urls that match no post."""
 
-from wantads.reading.reader_models import ENGLISH_MODEL
+from wantads.reading.reader_models import model_for
 from wantads.sites.site_storage import SiteStorage
 from wantads.store import console_queries
-from wantads.text.languages import ENGLISH
+from wantads.store.post_readings import languages_read
 from wantads.text.urls import matches_pattern, url_path
 
 _MOST_URLS = 200
@@ -21,11 +21,15 @@ def posts_to_review(
         if search:
             return console_queries.search_posts(connection, search, window)
         if list_name == "borderline":
-            threshold = float(ENGLISH_MODEL.guard.thresholds.min())
-            return console_queries.borderline_posts(connection, threshold, window)
+            thresholds = {
+                language: float(model.guard.thresholds.min())
+                for language in languages_read(connection)
+                if (model := model_for(language))
+            }
+            return console_queries.borderline_posts(connection, thresholds, window)
         if list_name == "overridden":
             return console_queries.overridden_posts(connection, window)
-        exempt_languages = storage.languages() - {ENGLISH}
+        exempt_languages = storage.languages()
         if list_name == "lapsed":
             return console_queries.lapsed_posts(connection, exempt_languages, window)
         return console_queries.held_posts(connection, exempt_languages, window)

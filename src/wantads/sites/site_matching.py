@@ -8,8 +8,10 @@ from itertools import chain
 from wantads.auction.market import Market
 from wantads.auction.page_context import ResolvedPage
 from wantads.auction.page_matching import PageMatcher
+from wantads.auction.reach import Reach
 from wantads.core.batches import in_batches
 from wantads.matching.candidates import Matches
+from wantads.matching.index.catalog import Catalog
 from wantads.matching.match_options import MatchOptions
 from wantads.sites.member_profiles import author_profile
 from wantads.sites.post_reading import POSTS_A_STEP, load_posts, resolve_post, unknown_post
@@ -26,7 +28,7 @@ class SiteMatcher:
 
     def __init__(self, storage: SiteStorage) -> None:
         self._storage = storage
-        self._loaded: tuple[int, PageMatcher] | None = None
+        self._loaded: tuple[int, PageMatcher, Catalog] | None = None
 
     def stream(
         self, pages: Pages, posts: Iterable[str], author: str | None, options: MatchOptions
@@ -56,5 +58,12 @@ class SiteMatcher:
             stamp = latest_stamp(connection, "ads", "posts")
             market = Market(load_campaigns(connection), load_publisher_rules(connection))
         if self._loaded is None or self._loaded[0] != stamp:
-            self._loaded = stamp, site_matcher(storage.database, storage.cache)
-        return replace(self._loaded[1], market=market, profile_of=partial(author_profile, storage))
+            matcher = site_matcher(storage.database, storage.cache)
+            self._loaded = stamp, matcher, Catalog(matcher.inventory, stamp, ())
+        _, matcher, catalog = self._loaded
+        return replace(
+            matcher,
+            market=market,
+            profile_of=partial(author_profile, storage),
+            site_reach=Reach.for_matching(catalog, market),
+        )

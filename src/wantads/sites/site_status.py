@@ -26,12 +26,13 @@ class Status:
         paused_ads: How many ads are paused.
         ads_without_url: How many active ads can't be served because they have no url.
         unread_posts: How many posts are stored but not read yet.
-        sensitive_posts: How many English posts count as sensitive.
-        posts_in_other_languages: How many posts are held back for their language, by its code.
+        sensitive_posts: How many posts the guard or the publisher holds back.
+        posts_in_other_languages: How many posts are held back since no model knows their language.
         dangling: How many rows refer to something that the site doesn't have, by kind.
         model: "none", "current", "damaged", or "behind" if the data changed after the training.
         next_steps: Advice, in the order in which to follow it.
         untrusted_proxies: The proxies that a server met in the last week, and doesn't trust.
+        postponed_posts: How many unread posts wait for the model of their language to be loaded.
 
     Example:
         >>> site.status().next_steps
@@ -48,6 +49,7 @@ class Status:
     model: str
     next_steps: list[str] = field(default_factory=list)
     untrusted_proxies: list[str] = field(default_factory=list)
+    postponed_posts: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields for JSON."""
@@ -68,17 +70,18 @@ def site_status(storage: SiteStorage) -> Status:
         rows = {name: count_where(connection, name) for name in (*_TRAINED_ON, "campaigns")}
         for name in ("ads", "posts", "campaigns"):
             rows[name] -= count_where(connection, name, status="retired")
-        held_back = post_readings.count_held_back(connection, storage.languages())
+        unreadable = post_readings.count_unreadable(connection, READER_VERSION, storage.languages())
         status = Status(
             rows=rows,
             paused_ads=count_where(connection, "ads", status="paused"),
             ads_without_url=count_where(connection, "ads", status="active", url=None),
             unread_posts=post_readings.count_due(connection, READER_VERSION),
-            sensitive_posts=held_back.pop("en", 0),
-            posts_in_other_languages=held_back,
+            sensitive_posts=post_readings.count_sensitive(connection),
+            posts_in_other_languages=unreadable,
             dangling=dangling_references.count_dangling(connection),
             model="damaged" if damage else model_state(connection, trained_at),
             untrusted_proxies=untrusted_proxies(connection, storage.settings),
+            postponed_posts=len(post_readings.postponed_posts(connection)),
         )
         status.next_steps.extend(Message(advice_about(each)) for each in status.untrusted_proxies)
         if damage:
@@ -108,7 +111,9 @@ def _next_steps(connection: Connection, status: Status) -> Iterator[Message]:
     for table in ("ads", "posts"):
         if not status.rows[table]:
             yield Message(f"The site has no {table}.", Remedy.IMPORT_TABLE, table=table)
-    if status.unread_posts:
+    if note := post_readings.postponement_note(connection):
+        yield Message(note, Remedy.TRAIN)
+    if status.unread_posts > status.postponed_posts:
         yield Message("Some posts are not read yet.", Remedy.TRAIN)
     elif status.model in ("none", "behind") and (status.rows["ads"] or status.rows["clicks"]):
         yield Message("No model has learned from the latest data.", Remedy.TRAIN)

@@ -3,7 +3,7 @@
 A `window` is the part of a list that one screen shows, such as ``slice(25, 51)``.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -35,7 +35,10 @@ class ListedPost(NamedTuple):
     url: str | None
     opening: str
     language: str | None
+    read: bool | None
     sensitive: bool | None
+    reading: str | None  # JSON
+    length: int | None  # in sentences
     sensitivity: float | None
     override: bool | None  # the publisher's own verdict, if it holds for the current text
     edited_since_allowed: bool  # whether the publisher called an earlier text safe
@@ -50,7 +53,7 @@ _POSTS = (
     sa.select(
         *posts.c["id", "title", "author", "url"],
         sa.func.substr(posts.c.text, 1, 240),
-        *readings.c["language", "sensitive"],
+        *readings.c["language", "read", "sensitive", "reading", "length"],
         briefs.c.sensitivity,
         overrides.c.sensitive,
         _EDITED_SINCE_ALLOWED,
@@ -99,8 +102,8 @@ def unindexed_ads(connection: sa.Connection, words: str, stamp: int) -> list[Lis
 def held_posts(
     connection: sa.Connection, exempt_languages: Collection[str], window: slice
 ) -> list[ListedPost]:
-    """Return the posts that the guard holds back, apart from those in `exempt_languages`."""
-    held = readings.c.sensitive & readings.c.language.not_in(exempt_languages)
+    """Return the posts that the guard holds back, but no unread one in `exempt_languages`."""
+    held = _is_held(exempt_languages)
     return _by_sensitivity(connection, window, _LEFT_TO_GUARD & held & (briefs.c.sensitivity >= 0))
 
 
@@ -108,15 +111,24 @@ def lapsed_posts(
     connection: sa.Connection, exempt_languages: Collection[str], window: slice
 ) -> list[ListedPost]:
     """Do the same as `held_posts`, for the posts whose earlier text the publisher called safe."""
-    held = readings.c.sensitive & readings.c.language.not_in(exempt_languages)
-    return _by_sensitivity(connection, window, _EDITED_SINCE_ALLOWED & held)
+    return _by_sensitivity(connection, window, _EDITED_SINCE_ALLOWED & _is_held(exempt_languages))
+
+
+def _is_held(exempt_languages: Collection[str]) -> sa.ColumnElement[bool]:
+    return readings.c.sensitive & (readings.c.read | readings.c.language.not_in(exempt_languages))
 
 
 def borderline_posts(
-    connection: sa.Connection, threshold: float, window: slice
+    connection: sa.Connection, thresholds: Mapping[str, float], window: slice
 ) -> list[ListedPost]:
-    """Return the posts that the guard passed with a third of its `threshold` or more."""
-    close = briefs.c.sensitivity >= threshold / 3
+    """Return the posts that the guard passed with a third of their language's threshold."""
+    close = sa.or_(
+        sa.false(),
+        *(
+            (readings.c.language == language) & (briefs.c.sensitivity >= threshold / 3)
+            for language, threshold in thresholds.items()
+        ),
+    )
     return _by_sensitivity(connection, window, _LEFT_TO_GUARD & close & ~readings.c.sensitive)
 
 
@@ -151,14 +163,13 @@ def latest_post_titles(connection: sa.Connection, limit: int) -> dict[str, str]:
     return dict(connection.execute(query.limit(limit)).all())
 
 
-def stored_reading(connection: sa.Connection, id_or_url: str) -> str | None:
-    """Return a post's reading as JSON, or None if the post is unknown or not yet read."""
-    query = sa.select(readings.c.reading).where(OF_THIS_TEXT, ACTIVE)
-    reading: str | None = connection.scalar(query.where(posts.c.id == id_or_url))
-    if reading is None:
+def find_post(connection: sa.Connection, id_or_url: str) -> ListedPost | None:
+    """Return the post with this id, or else the one at this url."""
+    row = connection.execute(_POSTS.where(posts.c.id == id_or_url)).first()
+    if row is None:
         post = post_at(connection, canonical_url(id_or_url))
-        reading = connection.scalar(query.where(posts.c.id == post))
-    return reading
+        row = connection.execute(_POSTS.where(posts.c.id == post)).first()
+    return ListedPost._make(row) if row else None
 
 
 def known_addresses(connection: sa.Connection, addresses: list[str]) -> set[str]:

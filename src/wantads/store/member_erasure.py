@@ -15,7 +15,7 @@ from wantads.store.ledger_schema import COUNTERS, events, page_visits, totals, u
 from wantads.store.pseudonyms import ErasedMembers, Pseudonyms
 from wantads.store.site_schema import MEMBER_COLUMNS, TABLES, blocks, posts
 
-_TABLES_BY_POST = ("readings", "briefs", "shortlists", "overrides", "pooled", "marks")
+_TABLES_BY_POST = ("readings", "briefs", "shortlists", "overrides", "lifts", "pooled", "marks")
 
 
 class LedgerChanges(NamedTuple):

@@ -3,13 +3,20 @@
 The features are in the table ``briefs``.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from wantads.store.bulk_statements import insert_rows
-from wantads.store.post_readings import ACTIVE, OF_THIS_TEXT, OVERRIDE_HOLDS, SENSITIVE, WHEN
+from wantads.store.post_readings import (
+    ACTIVE,
+    OF_THIS_TEXT,
+    OVERRIDE_HOLDS,
+    POSTPONED,
+    SENSITIVE,
+    WHEN,
+)
 from wantads.store.site_schema import briefs, overrides, posts, readings, shortlists
 from wantads.text.urls import url_path
 
@@ -17,7 +24,7 @@ HAS_FEATURES = (briefs.c.post == posts.c.id) & (briefs.c.digest == posts.c.diges
 _POST = (
     sa.select(
         *posts.c["id", "author", "tags", "title", "text"],
-        *readings.c["language", "read", "classes"],
+        *readings.c["language", "read", "classes", "note"],
         overrides.c.sensitive.label("override"),
         *briefs.c["version", "query", "changed"],
         *shortlists.c["stamp", "shortlist"],
@@ -42,6 +49,7 @@ class PostRecord(NamedTuple):
     language: str | None
     read: bool
     classes: str | None  # the guard's verdict, with spaces between
+    note: str | None  # why it was not read
     override: bool | None
     features_version: str | None
     packed_query: bytes | None
@@ -80,8 +88,11 @@ def post_at(connection: sa.Connection, url: str) -> str | None:
 
 
 def posts_to_read(connection: sa.Connection, version: str) -> Sequence[str]:
-    """Return the posts without features of this `version`. The newest, and busiest, come first."""
-    current = sa.exists().where(HAS_FEATURES, briefs.c.version == version)
+    """Return the posts without features of this `version`, apart from the postponed ones.
+
+    The newest, and busiest, come first.
+    """
+    current = sa.exists().where(HAS_FEATURES, briefs.c.version.in_([version, POSTPONED]))
     query = sa.select(posts.c.id).where(ACTIVE, ~current).order_by(WHEN.desc(), posts.c.id)
     return connection.scalars(query).all()
 
@@ -102,17 +113,34 @@ def posts_to_shortlist(connection: sa.Connection, version: str, oldest: int) -> 
     return connection.scalars(query.order_by(WHEN.desc(), posts.c.id)).all()
 
 
-def save_shortlists(connection: sa.Connection, records: Sequence[PostRecord]) -> None:
-    """Store the records' shortlists, except for posts that were read again in the meantime."""
+def posts_that_may_veto(connection: sa.Connection) -> Sequence[str]:
+    """Return the read posts that rule something out or have no shortlist yet, newest first."""
+    has_none = sa.exists().where(shortlists.c.post == posts.c.id, ~shortlists.c.has_vetoes)
+    query = sa.select(posts.c.id).where(
+        ACTIVE, HAS_FEATURES, briefs.c.query.is_not(None), ~has_none
+    )
+    return connection.scalars(query.order_by(WHEN.desc(), posts.c.id)).all()
+
+
+def save_shortlists(
+    connection: sa.Connection, records: Sequence[PostRecord], with_vetoes: Collection[str]
+) -> None:
+    """Store the records' shortlists, except for posts that were read again in the meantime.
+
+    `with_vetoes` has the ids of those that rule something out.
+    """
     ids = [record.id for record in records]
     query = sa.select(briefs.c.post, briefs.c.changed).where(briefs.c.post.in_(ids))
     stamps = dict(connection.execute(query).all())
     rows = [
-        (record.id, record.shortlist_stamp, record.shortlist)
+        (record.id, record.shortlist_stamp, record.shortlist, record.id in with_vetoes)
         for record in records
         if stamps.get(record.id) == record.features_stamp
     ]
-    replace = "UPDATE SET stamp = excluded.stamp, shortlist = excluded.shortlist"
+    replace = (
+        "UPDATE SET stamp = excluded.stamp, shortlist = excluded.shortlist, "
+        "has_vetoes = excluded.has_vetoes"
+    )
     insert_rows(connection, shortlists, rows, replace)
 
 

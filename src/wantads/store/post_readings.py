@@ -19,6 +19,9 @@ OVERRIDE_HOLDS = (overrides.c.post == posts.c.id) & (
 )
 _OVERRIDE = sa.select(overrides.c.sensitive).where(OVERRIDE_HOLDS).correlate(posts)
 SENSITIVE = sa.func.coalesce(_OVERRIDE.scalar_subquery(), readings.c.sensitive)
+# In place of the version of a post's reading and features, while its language's model can't be
+# loaded. No reader has this version, so the post counts as unread.
+POSTPONED = "postponed"
 
 
 class PastPost(NamedTuple):
@@ -38,6 +41,15 @@ class PostText(NamedTuple):
     title: str | None
     text: str
     digest: str
+
+
+class NewReading(NamedTuple):
+    """A reading to store, with the digest of the text and the version of the reader."""
+
+    reading: Reading
+    digest: str
+    reader: str
+    length: int  # in sentences
 
 
 def post_texts(connection: sa.Connection, ids: Sequence[str]) -> dict[str, PostText]:
@@ -63,25 +75,54 @@ def ordinary_ids(connection: sa.Connection, limit: int) -> Sequence[str]:
     return connection.scalars(query.order_by(WHEN.desc(), posts.c.id).limit(limit)).all()
 
 
-def count_held_back(connection: sa.Connection, languages: Iterable[str]) -> dict[str, int]:
-    """Count the posts that are held back, by language, given the allowed `languages`."""
+def count_sensitive(connection: sa.Connection) -> int:
+    """Count the posts that the guard or the publisher holds back."""
+    is_judged = readings.c.read | _OVERRIDE.exists()
+    query = sa.select(sa.func.count(posts.c.id)).where(OF_THIS_TEXT, ACTIVE, SENSITIVE, is_judged)
+    return connection.scalar(query) or 0
+
+
+def count_unreadable(
+    connection: sa.Connection, reader: str, languages: Iterable[str]
+) -> dict[str, int]:
+    """Count the posts held back because this `reader` can't read them, by their language.
+
+    Those in the allowed `languages` are not held back.
+    """
     query = (
         sa.select(readings.c.language, sa.func.count())
-        .where(
-            OF_THIS_TEXT,
-            ACTIVE,
-            SENSITIVE,
-            readings.c.language.not_in({*languages} - {"en"}),
-        )
+        .where(OF_THIS_TEXT, ACTIVE, ~readings.c.read, readings.c.reader == reader)
+        .where(~_OVERRIDE.exists(), readings.c.language.not_in(list(languages)))
         .group_by(readings.c.language)
     )
     return dict(connection.execute(query).all())
 
 
-def save_readings(
-    connection: sa.Connection, read: Sequence[tuple[Reading, str]], reader: str
-) -> None:
-    """Store readings, each with the digest of the text that this version of the `reader` read."""
+def postponed_posts(connection: sa.Connection, ids: Sequence[str] | None = None) -> dict[str, str]:
+    """Return why each post among `ids`, by default all, is postponed. The newest come first."""
+    query = sa.select(posts.c.id, readings.c.note).where(
+        OF_THIS_TEXT, ACTIVE, readings.c.reader == POSTPONED
+    )
+    if ids is not None:
+        query = query.where(posts.c.id.in_(ids))
+    return dict(connection.execute(query.order_by(WHEN.desc(), posts.c.id)).all())
+
+
+def postponement_note(connection: sa.Connection) -> str | None:
+    """Return how many posts wait for the model of their language and why, or None if none does."""
+    causes = list(postponed_posts(connection).values())
+    if not causes:
+        return None
+    return f"{len(causes):,} posts in other languages than English can't be read yet. {causes[0]}"
+
+
+def languages_read(connection: sa.Connection) -> Sequence[str]:
+    """Return the languages in which posts have been read."""
+    return connection.scalars(sa.select(readings.c.language).filter_by(read=True).distinct()).all()
+
+
+def save_readings(connection: sa.Connection, read: Sequence[NewReading]) -> None:
+    """Store readings in place of their posts' earlier ones."""
     rows = [
         {
             "post": reading.id,
@@ -91,10 +132,12 @@ def save_readings(
             "read": reading.read,
             "sensitive": reading.sensitive,
             "classes": " ".join(reading.classes),
+            "note": reading.note and str(reading.note),
+            "length": length,
             "interests": json.dumps(_interests(reading), ensure_ascii=False),
             "reading": json.dumps(reading.to_dict(), ensure_ascii=False, separators=(",", ":")),
         }
-        for reading, digest in read
+        for reading, digest, reader, length in read
     ]
     if rows:
         connection.execute(

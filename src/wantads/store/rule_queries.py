@@ -1,16 +1,16 @@
-"""Reads campaigns, and reads and writes picks and blocks, in the types that the auction uses."""
+"""Reads campaigns, and reads and writes picks, blocks and lifts, in the auction's types."""
 
 from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
 from wantads.auction.campaigns import Campaign
-from wantads.auction.publisher_rules import MOST_PICKS, Block, PublisherRules
+from wantads.auction.publisher_rules import MOST_PICKS, Block, Lift, PublisherRules
 from wantads.core.errors import InputError, NotFoundError
-from wantads.store.bulk_statements import Record, delete_rows
+from wantads.store.bulk_statements import Record, delete_rows, replace_row
 from wantads.store.change_stamps import record_change
-from wantads.store.site_schema import ads, blocks, campaigns, picks, posts
-from wantads.store.table_queries import id_in_other_case, stored_row
+from wantads.store.site_schema import ads, blocks, campaigns, lifts, picks, posts
+from wantads.store.table_queries import id_in_other_case, no_such_row, stored_row
 
 _COLUMNS = {
     "author": posts.c.author,
@@ -47,9 +47,9 @@ def authors_and_tags(connection: sa.Connection) -> Sequence[Record]:
 
 
 def load_publisher_rules(connection: sa.Connection) -> PublisherRules:
-    """Return all picks and blocks."""
+    """Return all picks, blocks and lifts."""
     picked = connection.execute(sa.select(picks.c.author, picks.c.ad))
-    return PublisherRules.of(picked, list_blocks(connection))
+    return PublisherRules.of(picked, list_blocks(connection), list_lifts(connection))
 
 
 def list_blocks(connection: sa.Connection, **values: str) -> list[Block]:
@@ -84,6 +84,28 @@ def _delete_block(connection: sa.Connection, block: Block) -> int:
     alike = list_blocks(connection, scope=block.scope, place=block.place, kind=block.kind)
     same = [stored for stored in alike if stored.target == block.target]
     return sum(delete_rows(connection, blocks, **stored._asdict()) for stored in same)
+
+
+def list_lifts(connection: sa.Connection) -> list[Lift]:
+    """Return all lifts, in order."""
+    return list(map(Lift._make, connection.execute(lifts.select().order_by(*lifts.c))))
+
+
+def add_lift(connection: sa.Connection, lift: Lift) -> None:
+    """Store `lift`. Raises `NotFoundError` if the site lacks its post or its campaign."""
+    if lift.post and stored_row(connection, "posts", lift.post)["status"] == "retired":
+        raise no_such_row("posts", lift.post)
+    if lift.campaign:
+        stored_row(connection, "campaigns", lift.campaign)
+    replace_row(connection, lifts, **lift._asdict())
+    record_change(connection, "rules")
+
+
+def remove_lift(connection: sa.Connection, lift: Lift) -> None:
+    """Delete `lift`. Raises `NotFoundError` if the site doesn't have it."""
+    if not delete_rows(connection, lifts, **lift._asdict()):
+        raise NotFoundError(f"Nothing lifts the vetoes for {lift}.")
+    record_change(connection, "rules")
 
 
 def picks_of(connection: sa.Connection, author: str) -> list[str]:

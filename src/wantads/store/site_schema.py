@@ -43,6 +43,7 @@ ads = Table(
     Column("status", Text, nullable=False),
     *required_columns(BigInteger, "added", "changed"),
     Column("own_status", Text),  # see ``row_status.py``
+    Column("language", Text),
     Index("ads_by_change", "changed"),
     Index("ads_by_campaign", "campaign", "changed"),
     Index("ads_by_status", "status", "changed"),
@@ -82,6 +83,8 @@ readings = Table(
     Column("interests", Text, nullable=False),  # JSON: the targets that may feed a profile
     Column("reading", Text, nullable=False),  # JSON
     Column("classes", Text),  # the guard's, with spaces between
+    Column("note", Text),  # why the post was not read
+    Column("length", Integer),  # in sentences, including those that were skimmed over
 )
 members = Table(
     "members",
@@ -104,7 +107,7 @@ campaigns = Table(
     *optional_columns(BigInteger, "view_goal", "start", "end", "frequency_cap"),
     Column("status", Text, nullable=False),
     *required_columns(BigInteger, "added", "changed"),
-    *optional_columns(Text, "authors", "tags", "own_status"),
+    *optional_columns(Text, "authors", "tags", "own_status", "allow_classes", "languages"),
 )
 # What a flat fee depends on, each time that a campaign was changed.
 campaign_history = Table(
@@ -164,6 +167,7 @@ shortlists = Table(
     *key_columns(Text, "post"),
     *required_columns(BigInteger, "stamp"),
     *required_columns(LargeBinary, "shortlist"),
+    *optional_columns(Boolean, "has_vetoes"),
 )
 # The publisher's own verdict on whether a post is sensitive, with the digest of the judged text.
 overrides = Table(
@@ -177,6 +181,7 @@ picks = Table(
     "picks", metadata, *key_columns(Text, "author", "ad"), *required_columns(BigInteger, "time")
 )
 blocks = Table("blocks", metadata, *key_columns(Text, "scope", "place", "kind", "value"))
+lifts = Table("lifts", metadata, *key_columns(Text, "post", "campaign"))  # empty stands for all
 images = Table(
     "images",
     metadata,

@@ -14,6 +14,7 @@ import polars as pl
 from wantads.core.money import format_money
 from wantads.core.remedies import Message, Remedy
 from wantads.tables import amounts
+from wantads.tables.code_lists import CODE_PARSERS
 from wantads.tables.dates import parse_times
 from wantads.tables.grid import POINT_OR_THOUSANDS, Grid
 from wantads.tables.read_options import DecimalMark, ReadOptions
@@ -93,6 +94,9 @@ def parse_column(cells: pl.Series, column: Column, state: ParseState) -> Parsed:
             return flags.cast(pl.Boolean), "is neither yes nor no"
         case "choice":
             return _parse_distinct(cells, pl.String, partial(_parse_choice, column), state)
+        case "language" | "languages" | "classes":
+            parse = CODE_PARSERS[column.kind]
+            return _parse_distinct(cells, pl.String, lambda cell, _: parse(cell), state)
         case "url":
             plain = cells.str.contains(_PLAIN_URL)
             values, causes = _parse_distinct(cells.set(plain, None), pl.String, _parse_url, state)

@@ -7,7 +7,21 @@ from typing import Literal
 from wantads.core.errors import InputError
 
 Kind = Literal[
-    "id", "text", "list", "url", "flag", "choice", "count", "money", "share", "time", "past", "end"
+    "id",
+    "text",
+    "list",
+    "url",
+    "flag",
+    "choice",
+    "count",
+    "money",
+    "share",
+    "time",
+    "past",
+    "end",
+    "language",
+    "languages",
+    "classes",
 ]
 TIMES = ("time", "past", "end")
 
@@ -100,6 +114,7 @@ ADS = Schema(
         _id("campaign", "campaign id,campaign name"),
         Column("sensitive_ok", "flag"),
         _STATUS,
+        Column("language", "language", "lang,ad language,content language,language code"),
     ),
     id_from=("title", "description", "url", "campaign"),
 )
@@ -182,6 +197,8 @@ CAMPAIGNS = Schema(
         Column("authors", "list", "target authors", longest=100_000),
         Column("tags", "list", "target tags"),
         _STATUS,
+        Column("allow_classes", "classes", "allowed classes"),
+        Column("languages", "languages", "page languages"),
     ),
 )
 SCHEMAS = {schema.name: schema for schema in (ADS, POSTS, MEMBERS, CLICKS, VISITS, CAMPAIGNS)}

@@ -32,3 +32,18 @@ def test_an_image_is_served_from_here_and_never_from_the_advertiser(server):
     assert server.call("PUT", "/v1/ad-images/bike", picture.getvalue()).status == 200
     reply = server.get(soon(lambda: server.ads("gym")[0]["image_url"]))
     assert (reply.body, reply.headers["Content-Type"]) == (picture.getvalue(), "image/png")
+
+
+def test_vetoes_are_listed_lifted_and_restored_in_every_worker(server):
+    def is_ruled_out():
+        asked = {"page": {"id": "gym"}, "why_not": "gym"}
+        return "ruled out" in server.call("POST", "/v1/decisions", asked).json["why_not"]
+
+    assert any("gym" in veto["ads"] for veto in server.call("GET", "/v1/vetoes?post=gym").json)
+    assert server.call("GET", "/v1/vetoes?post=none").status == 404
+    everywhere(is_ruled_out)
+    lift = server.call("POST", "/v1/lifts", {"post": "gym"}).json
+    assert server.call("GET", "/v1/lifts").json == [lift] == [{"post": "gym", "campaign": ""}]
+    everywhere(lambda: not is_ruled_out())
+    assert server.call("DELETE", "/v1/lifts?post=gym").status == 204
+    everywhere(is_ruled_out)

@@ -40,3 +40,21 @@ def test_a_lapsed_verdict_is_listed_until_it_is_given_again(server, console):
     assert "You allowed ads on an earlier text" in tab.inner_text("main")
     assert "nothing to list" in press(tab, "Allow ads")
     site.remove("posts", "rewritten")
+
+
+def test_a_held_post_shows_its_class_and_its_grounds(server, console):
+    server.site.import_("posts", [{"id": "grief", "text": POSTS[2]["text"]}])
+    tab = console("posts?q=grief")
+    assert "distress" in tab.inner_text(".classes")
+    assert "My father died" in tab.inner_text(".grounds")
+    server.site.remove("posts", "grief")
+
+
+def test_a_veto_is_lifted_and_restored(server, console):
+    server.site.import_("posts", [{"id": "no-gym", "text": POSTS[1]["text"]}])
+    assert "It keeps off" in console("vetoes").inner_text("main")
+    tab = console("vetoes?q=no-gym")
+    assert "It is lifted for" in press(tab, "Lift for this post")
+    assert server.site.lifts() == [("no-gym", "")]
+    assert "It keeps off" in press(tab, "Restore")
+    server.site.remove("posts", "no-gym")

@@ -71,21 +71,32 @@ class RelevanceModel:
     veto: float
 
     def rank(
-        self, query: PageQuery, inventory: Inventory, allowed: Mask, size: int
+        self,
+        query: PageQuery,
+        inventory: Inventory,
+        allowed: Mask,
+        size: int,
+        lifted: Mask | None = None,
     ) -> Iterator[Candidate]:
         """Search the `allowed` ads of `inventory`, and return those that suit `query`, best first.
 
-        `size` sets how many ads are retrieved, as in `retrieve_rows`.
+        `size` sets how many ads are retrieved, as in `retrieve_rows`. No veto binds a `lifted` ad.
         """
         rows = retrieve_rows(self.space, query, inventory, allowed, size)
-        return self.judge_ads(query, inventory, rows, _SHARE_OF_BEST)[0]
+        return self.judge_ads(query, inventory, rows, _SHARE_OF_BEST, lifted)[0]
 
     def judge_ads(
-        self, query: PageQuery, inventory: Inventory, rows: Rows, share_of_best: float = 0.0
+        self,
+        query: PageQuery,
+        inventory: Inventory,
+        rows: Rows,
+        share_of_best: float = 0.0,
+        lifted: Mask | None = None,
     ) -> tuple[Iterator[Candidate], Rows]:
         """Judge the ads in `rows` of `inventory` for the page of `query`.
 
-        An ad must reach the floor, and also `share_of_best` times the best ad's probability.
+        An ad must reach the floor, and also `share_of_best` times the best ad's probability. One
+        that the page rules out is scored like any other only if it is among the `lifted` ads.
 
         Returns:
             The ads that do, best first, and the rows of the ads that the page rules out.
@@ -95,7 +106,8 @@ class RelevanceModel:
         bonuses, keyword_parts = _keyword_bonuses(query, inventory, rows)
         welcome = logits[:, 0] + bonuses
         vetoed = self._vetoed(query, evidence, logits)
-        probabilities = np.where(vetoed, 0, sigmoid(welcome))
+        kept_off = vetoed if lifted is None else vetoed & ~lifted[rows]
+        probabilities = np.where(kept_off, 0, sigmoid(welcome))
         floor = self.long_floor if is_long(query) else self.floor
         floor = max(floor, share_of_best * probabilities.max(initial=0))
         weights = query.confidences * np.isin(query.kinds, (OPENING, WANT, LIKE))

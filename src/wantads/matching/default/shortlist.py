@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wantads.core.arrays import Floats, Rows
+from wantads.core.arrays import Floats, Mask, Rows
 from wantads.matching.candidates import Candidate
 from wantads.matching.default.page_query import PageQuery
 from wantads.matching.default.relevance_model import (
@@ -18,13 +18,14 @@ from wantads.matching.default.relevance_model import (
     shipped_relevance_model,
 )
 from wantads.matching.index.catalog import Catalog
-from wantads.matching.index.inventory import NEAR_DUPLICATE
+from wantads.matching.index.inventory import NEAR_DUPLICATE, Inventory
 
 LONGEST_SHORTLIST = 48
 _MOST_OF_A_CAMPAIGN = 16
 _WELL_COVERED = 4  # a campaign with this many ads in one search is left out of the next
 _ADS_SEARCHED = 40
 _SEARCHES = 3
+_MOST_COVERED = 50  # by one avoid
 # A cosine. It is stricter than for the page's own ads, since nothing on the page favours the ad.
 _CLOSE_TO_AVOID = 0.3
 
@@ -36,6 +37,18 @@ class Shortlist(NamedTuple):
     ruled_out: list[int]
     # Relevant ads that were left off, each with the better ad that it repeats, if that was why.
     left_off: dict[int, int | None]
+    vetoed: list[Candidate]  # those of `ruled_out` that would otherwise be candidates
+
+    def with_lifts(self, lifted: Mask, catalog: Catalog) -> "Shortlist":
+        """Return the shortlist in which the `lifted` ads compete although they are ruled out."""
+        freed = [candidate for candidate in self.vetoed if lifted[candidate.row]]
+        return self.with_candidates(freed, catalog) if freed else self
+
+    def with_candidates(self, more: list[Candidate], catalog: Catalog) -> "Shortlist":
+        """Return the shortlist with `more` candidates ranked among its own."""
+        ranked = sorted([*self.candidates, *more], key=lambda candidate: -candidate.score)
+        kept, left_off = diversify(ranked, catalog)
+        return self._replace(candidates=kept, left_off=self.left_off | left_off)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +74,20 @@ class Avoids:
         is_avoided = nearest < len(self.texts) and cosines[nearest] >= _CLOSE_TO_AVOID
         return self.texts[nearest] if is_avoided else None
 
+    def covered(self, inventory: Inventory, allowed: Mask) -> Rows:
+        """Return the `allowed` ads that an avoid is `covering`, among the nearest to each avoid."""
+        rows = np.unique(inventory.nearest(self.vectors[: len(self.texts)], _MOST_COVERED, allowed))
+        rows = rows[rows >= 0]
+        is_covered = [self.covering(vector) is not None for vector in inventory.vectors(rows)]
+        return rows[np.array(is_covered, bool)]
 
-def build_shortlist(query: PageQuery, catalog: Catalog, held_back: bool = False) -> Shortlist:
-    """Search the `catalog` for a page. A page that is `held_back` sees only sensitive_ok ads."""
+
+def build_shortlist(query: PageQuery, catalog: Catalog, allowed: Mask) -> Shortlist:
+    """Search the `allowed` ads of the `catalog` for a page."""
     inventory, campaigns = catalog.inventory, catalog.campaign_codes
-    allowed = catalog.open_to(held_back)
+    empty = Shortlist([], [], {}, [])
     if not allowed.any():
-        return Shortlist([], [], {})
+        return empty
     space = shipped_relevance_model(query.model).space
     found = []
     remaining = allowed
@@ -83,19 +103,27 @@ def build_shortlist(query: PageQuery, catalog: Catalog, held_back: bool = False)
     avoids = np.vstack([unwanted, query.vectors[query.kinds == AVOID][:8]])
     found.append(inventory.nearest(avoids, _ADS_SEARCHED // 2, allowed).ravel())
     rows = np.unique(np.concatenate(found))
-    return extend_shortlist(Shortlist([], [], {}), query, catalog, rows[rows >= 0])
+    return extend_shortlist(empty, query, catalog, rows[rows >= 0])
 
 
 def extend_shortlist(known: Shortlist, query: PageQuery, catalog: Catalog, rows: Rows) -> Shortlist:
     """Return the `known` shortlist with the ads in `rows` scored too."""
     if not len(rows):
         return known
-    relevant, ruled_out = shipped_relevance_model(query.model).judge_ads(
-        query, catalog.inventory, rows
+    inventory = catalog.inventory
+    # Every ad is scored as if its veto were lifted, since the publisher may lift it at any time.
+    model = shipped_relevance_model(query.model)
+    scored, ruled_out = model.judge_ads(query, inventory, rows, lifted=inventory.live)
+    relevant, vetoed = [], []
+    for candidate in scored:
+        if candidate.row in ruled_out:
+            vetoed.append(candidate._replace(sentence=None))
+        else:
+            relevant.append(candidate)
+    known = known._replace(
+        ruled_out=known.ruled_out + ruled_out.tolist(), vetoed=known.vetoed + vetoed
     )
-    ranked = sorted([*known.candidates, *relevant], key=lambda candidate: -candidate.score)
-    kept, left_off = diversify(ranked, catalog)
-    return Shortlist(kept, known.ruled_out + ruled_out.tolist(), known.left_off | left_off)
+    return known.with_candidates(relevant, catalog)
 
 
 def diversify(

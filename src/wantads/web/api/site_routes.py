@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from wantads.core.files import MB
 from wantads.serving.decision_messages import Id, StrictModel
 from wantads.sites.ad_images import LARGEST_IMAGE
+from wantads.sites.post_vetoes import Veto
 from wantads.sites.privacy import Erasure
 from wantads.web.access import Access, Policy, Router
 from wantads.web.metrics import metrics_text
@@ -42,6 +43,21 @@ class BlockRequest(StrictModel):
     campaign: Id | None = None
     advertiser: Id | None = None
     category: Id | None = None
+
+
+class LiftRequest(StrictModel):
+    """The post whose vetoes are lifted, the campaign for which they are, or both."""
+
+    post: Id | None = None
+    campaign: Id | None = None
+
+
+class VetoRequest(StrictModel):
+    """Which vetoes to list: one post's, or a part of all, the newest posts first."""
+
+    post: Id | None = None
+    offset: int = Field(default=0, ge=0, le=10_000_000)
+    limit: int = Field(default=100, ge=1, le=1000)
 
 
 class Override(StrictModel):
@@ -108,6 +124,30 @@ def block(body: BlockRequest, site: ServedSite) -> dict[str, str]:
 def unblock(asked: Annotated[BlockRequest, Query()], site: ServedSite) -> None:
     """Remove a block."""
     site.block(**asked.model_dump(), remove=True)
+
+
+@router.get("/v1/vetoes")
+def vetoes(asked: Annotated[VetoRequest, Query()], site: ServedSite) -> list[Veto]:
+    """List what the posts' authors have ruled out, and the ads that this keeps off."""
+    return site.vetoes(**asked.model_dump())
+
+
+@router.get("/v1/lifts")
+def lifts(site: ServedSite) -> list[dict[str, str]]:
+    """List every lift."""
+    return [lift._asdict() for lift in site.lifts()]
+
+
+@router.post("/v1/lifts")
+def lift(body: LiftRequest, site: ServedSite) -> dict[str, str]:
+    """Lift the vetoes of a post, or those on a campaign's ads."""
+    return site.lift(**body.model_dump())._asdict()
+
+
+@router.delete("/v1/lifts", status_code=204)
+def restore_vetoes(asked: Annotated[LiftRequest, Query()], site: ServedSite) -> None:
+    """Undo a lift."""
+    site.lift(**asked.model_dump(), restore=True)
 
 
 @router.put("/v1/overrides/{post:path}", status_code=204)

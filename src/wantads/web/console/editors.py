@@ -32,7 +32,10 @@ _HINTS = {
     "keywords": "Phrases that make the ad a better fit for a page. Separate them with commas.",
     "negative_keywords": "The ad never runs on a page that has one of these phrases.",
     "campaign": "A campaign's id. An ad without a campaign is a house ad.",
-    "sensitive_ok": "Yes lets the ad run on sensitive pages too, as a helpline's ad might.",
+    "sensitive_ok": "Yes lets the ad run on pages of distress too, as a helpline's ad might.",
+    "language": "The code of the ad's language, such as de. Without it, a guess is made.",
+    "allow_classes": "Also run on pages of these classes: adult, drugs, or both.",
+    "languages": "Also run on pages in these languages, whatever the ads' own. Use codes, or any.",
 }
 
 

@@ -1,8 +1,7 @@
 """The playground: what the reader sees in a post, and the ads that each method would show."""
 
-import json
 import re
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import Response
@@ -11,10 +10,11 @@ from wantads.core.errors import InputError
 from wantads.matching.methods import METHODS
 from wantads.reading.page_reader import read_pages
 from wantads.serving.decision_messages import DecisionRequest
-from wantads.store.console_queries import latest_post_titles, stored_reading
+from wantads.store.console_queries import find_post, latest_post_titles
 from wantads.text.encoder import Encoder
 from wantads.text.page import Page, plain_page
 from wantads.web.console.console_request import ConsoleRequest, SignedIn, console_router
+from wantads.web.console.findings import Findings
 
 router = console_router()
 _POSTS_OFFERED = 25
@@ -45,31 +45,32 @@ def _try_methods(
     decisions = {
         method.title: console.worker.decide_by(name, asked) for name, method in METHODS.items()
     }
-    sentences = (
-        _read_sentences(text, console.storage.cache.encoder)
-        if text
-        else _stored_sentences(console, post)
-    )
-    return {"decisions": decisions, "sentences": list(map(_split_at_targets, sentences))}
+    if text:
+        findings = _read_text(text, console.storage.cache.encoder)
+    else:
+        with console.database.reading() as connection:
+            findings = Findings.of_post(find_post(connection, post))
+    sentences = list(map(_split_at_targets, findings.sentences))
+    return {"decisions": decisions, "findings": findings, "sentences": sentences}
 
 
-@lru_cache(maxsize=8)
-def _read_sentences(text: str, encoder: Encoder) -> Any:
-    [page] = read_pages([plain_page(Page(text))], encoder, every_sentence=True)
-    return page.reading.to_dict()["sentences"]
+def _read_text(text: str, encoder: Encoder) -> Findings:
+    """Read a text as a decision does, so that what is shown is what the ads were chosen by."""
+    [page] = read_pages([plain_page(Page(text))], encoder)
+    return Findings.of(page.reading.to_dict(), page.length)
 
 
-def _stored_sentences(console: ConsoleRequest, post: str) -> Any:
-    with console.database.reading() as connection:
-        reading = stored_reading(connection, post)
-    return json.loads(reading)["sentences"] if reading else []
-
-
-def _split_at_targets(sentence: dict[str, Any]) -> list[tuple[str, str | None]]:
+def _split_at_targets(sentence: Mapping[str, Any]) -> list[tuple[str, str | None]]:
     """Return the sentence in pieces. A piece that is a target comes with its role."""
+    text = sentence["text"]
     roles = {target["text"]: target["role"] for target in sentence["targets"]}
     if not roles:
-        return [(sentence["text"], None)]
-    longest_first = "|".join(map(re.escape, sorted(roles, key=len, reverse=True)))
-    pieces = re.split(rf"(?<!\w)({longest_first})(?!\w)", sentence["text"])
-    return [(piece, roles.get(piece)) for piece in pieces]
+        return [(text, None)]
+    patterns = [_pattern_for(target, text) for target in sorted(roles, key=len, reverse=True)]
+    return [(piece, roles.get(piece)) for piece in re.split(f"({'|'.join(patterns)})", text)]
+
+
+def _pattern_for(target: str, sentence: str) -> str:
+    """Match whole words where that finds the target. Chinese, for one, has no gaps between them."""
+    as_words = rf"(?<!\w){re.escape(target)}(?!\w)"
+    return as_words if re.search(as_words, sentence) else re.escape(target)

@@ -1,17 +1,21 @@
-"""Posts that the guard held back or nearly did, unknown urls, and unmet demand."""
+"""Posts that the guard held back or nearly did, their vetoes, unknown urls, and unmet demand."""
 
 from functools import lru_cache
+from itertools import islice
 
 from fastapi import Response
 
 from wantads.core.errors import InputError
 from wantads.core.times import HOUR, now
 from wantads.matching.index.catalog import Catalog
+from wantads.sites.post_vetoes import find_vetoes
 from wantads.sites.review_lists import posts_to_review, unknown_urls
 from wantads.sites.site_storage import SiteStorage
 from wantads.sites.unmet_demand import FEWEST_AUTHORS, POSTS_SEARCHED, Demand, unmet_demand
 from wantads.store.change_stamps import latest_stamp
+from wantads.store.console_queries import ads_with_ids, find_post
 from wantads.web.console.console_request import SignedIn, console_router
+from wantads.web.console.findings import Findings
 
 router = console_router()
 _LISTS = {
@@ -22,6 +26,7 @@ _LISTS = {
     "unknown": "Unknown urls",
 }
 _VERDICTS = {"sensitive": True, "safe": False, "guard": None}
+_ADS_SHOWN = 10  # for one veto
 
 
 @router.get("/posts")
@@ -37,7 +42,9 @@ def list_posts(console: SignedIn) -> Response:
         urls = unknown_urls(console.storage)[console.window]
         return console.list_page("posts", urls, lists=_LISTS, chosen=chosen)
     posts = posts_to_review(console.storage, chosen, search, console.window)
-    return console.list_page("posts", posts, lists=_LISTS, chosen=chosen)
+    rows = [(post, Findings.of_post(post)) for post in posts]
+    allowed = console.storage.languages()
+    return console.list_page("posts", rows, lists=_LISTS, chosen=chosen, allowed_languages=allowed)
 
 
 @router.post("/posts")
@@ -48,6 +55,36 @@ def override_guard(console: SignedIn) -> Response:
         raise InputError(f"The verdict must be one of: {', '.join(_VERDICTS)}.")
     console.site.override(console.text("key"), _VERDICTS[verdict])
     return console.redirect("posts", done="saved", list=console.text("list"), q=console.text("q"))
+
+
+@router.get("/vetoes")
+def list_vetoes(console: SignedIn) -> Response:
+    """List the lifts, and the vetoes of the post that is searched for or else of every post."""
+    search, window = console.text("q"), console.window
+    with console.database.reading() as connection:
+        post = find_post(connection, search) if search else None
+    vetoes = []
+    if post or not search:
+        found = find_vetoes(console.storage, console.snapshot.catalog, post.id if post else None)
+        vetoes = list(islice(found, window.start, window.stop))
+    shown = {
+        ad for veto in vetoes for ad in (*veto.ads[:_ADS_SHOWN], *veto.lifted_ads[:_ADS_SHOWN])
+    }
+    with console.database.reading() as connection:
+        ads = {ad.id: ad for ad in ads_with_ids(connection, list(shown))}
+    lifts = console.site.lifts()
+    return console.list_page("vetoes", vetoes, ads=ads, most=_ADS_SHOWN, lifts=lifts)
+
+
+@router.post("/vetoes")
+def lift_vetoes(console: SignedIn) -> Response:
+    """Lift the vetoes for a post or a campaign, or restore them."""
+    console.site.lift(
+        post=console.text("post") or None,
+        campaign=console.text("campaign") or None,
+        restore=bool(console.text("restore")),
+    )
+    return console.redirect("vetoes", done="saved", q=console.text("q"))
 
 
 @router.get("/demand")

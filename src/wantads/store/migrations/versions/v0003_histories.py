@@ -1,7 +1,7 @@
-"""Adds histories, keeps what people set apart from what feeds say, and wipes retired posts."""
+"""Adds histories, languages, classes and lifts, keeps people's own statuses, and wipes posts."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Column
+from sqlalchemy import BigInteger, Boolean, Column, Integer
 
 from wantads.core.times import now
 from wantads.store.column_types import Text, key_columns, optional_columns, required_columns
@@ -36,10 +36,21 @@ def upgrade() -> None:
         "ad_sources", *key_columns(Text, "given_id", "campaign"), *required_columns(Text, "ad")
     )
     op.create_index("ad_sources_by_ad", "ad_sources", ["ad"])
-    op.add_column("readings", Column("classes", Text))  # filled when a post is read again
+    _add_classes_languages_and_lifts()
     _add_own_statuses()
     _add_judged_digests()
     _wipe_retired_posts()
+
+
+def _add_classes_languages_and_lifts() -> None:
+    """The readings' new columns are filled when a post is read again."""
+    for column in (*optional_columns(Text, "classes", "note"), Column("length", Integer)):
+        op.add_column("readings", column)
+    for column in optional_columns(Text, "allow_classes", "languages"):
+        op.add_column("campaigns", column)
+    op.add_column("ads", Column("language", Text))
+    op.add_column("shortlists", Column("has_vetoes", Boolean))
+    op.create_table("lifts", *key_columns(Text, "post", "campaign"))
 
 
 def _add_own_statuses() -> None:
