@@ -107,9 +107,9 @@ def test_an_explanation_leads_with_the_want(site):
 def test_a_new_post_is_read_once(site, monkeypatch, seconds):
     read, read_pages = [], post_reading.read_pages
 
-    def counting(pages):
+    def counting(pages, encoder):
         read.extend(page.id for page in pages)
-        return read_pages(pages)
+        return read_pages(pages, encoder)
 
     monkeypatch.setattr(post_reading, "read_pages", counting)
     site.import_("ads", [ad_row("tent")])

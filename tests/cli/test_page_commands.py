@@ -78,3 +78,9 @@ def test_one_bad_page_in_a_batch_loses_no_other(write):
 def test_a_title_cannot_drive_the_terminal(write):
     ads = write("ads.jsonl", '{"title": "[red]Camping tents\\u001b[2J"}')
     assert "[red]Camping tents [2J" in run("match", "--ads", ads, POST).stdout
+
+
+def test_read_and_match_print_the_classes():
+    grief = "My father died of cancer last night. I can't stop crying. The funeral is soon."
+    for command in (["read"], ["match", "--ads", EXAMPLES / "ads.csv"]):
+        assert "sensitive: distress)" in run(*command, "-", stdin=grief).stdout

@@ -79,7 +79,7 @@ class Avoids:
         rows = np.unique(inventory.nearest(self.vectors[: len(self.texts)], _MOST_COVERED, allowed))
         rows = rows[rows >= 0]
         is_covered = [self.covering(vector) is not None for vector in inventory.vectors(rows)]
-        return rows[np.array(is_covered, bool)]
+        return np.asarray(rows[np.array(is_covered, bool)])
 
 
 def build_shortlist(query: PageQuery, catalog: Catalog, allowed: Mask) -> Shortlist:
