@@ -27,7 +27,11 @@ from .recommending.recommendations import (
     Recommendations as Recommendations,
     RecommendedAd as RecommendedAd,
 )
-from .serving.decision_messages import Decision as Decision, ServedAd as ServedAd
+from .serving.decision_messages import (
+    Decision as Decision,
+    ServedAd as ServedAd,
+    TagWords as TagWords,
+)
 from .sites.imports import Imported as Imported
 from .sites.recommender import Recommender as Recommender
 from .sites.reports import ReportRow as ReportRow

@@ -279,3 +279,10 @@ def test_a_name_in_the_wrong_case_is_pointed_out(site):
         site.erase("Ann")
     with pytest.raises(wantads.InputError, match="Import it as posts"):
         site.import_("ads", EXAMPLES / "wordpress.xml")
+
+
+def test_a_weak_match_at_a_higher_price_does_not_beat_a_stated_want(site):
+    cheap, dear = ({"id": key, "pricing": "cpc", "price": p} for key, p in (("c", 0.1), ("d", 50)))
+    text = "We camp every weekend, and I love it. What I need now is a new tent."
+    stock(site, [dear, cheap], [{"id": "camp", "text": text}], tent="c")
+    assert ids(site, CAMP)[0] == "tent"

@@ -11,6 +11,7 @@ from wantads.matching.candidates import Candidate
 from wantads.matching.index.catalog import Catalog
 
 _SHARE_OF_BEST = 0.4  # stricter than in `match`, since here a price can put a weak fit first
+_SHARE_OF_A_WANT = 0.8  # of the best fit for a stated want; no price puts a weaker ad before it
 _PROFILE_WEIGHT = 0.5  # of the author's lasting interests, against the page's own words
 
 
@@ -52,16 +53,25 @@ class AdScorer:
         return self.candidates.keys() | self.request.viewer.fits.keys()
 
     def ranked_rows(self) -> list[int]:
-        """Return the relevant ads that compete: paid before house, then by expected revenue."""
+        """Return the relevant ads that compete: paid before house, then by expected revenue.
+
+        Ads that fit the page far less than one for a stated want come after all that fit as well.
+        """
         ranked = []
         page_leads = self.request.viewer.page_leads
+        least_fit = _SHARE_OF_A_WANT * self._best_fit_for_a_want()
         for row in self.relevant_rows():
             offer = self.offer(row)
             if offer.competes:
                 chance = self.click_chance(row)
                 revenue = offer.per_view + offer.per_click * chance
                 comes_later = page_leads and row not in self.candidates
-                ranked.append((offer.campaign.is_house, comes_later, -revenue, -chance, row))
+                is_weak = self.page_fit(row) < least_fit and (
+                    page_leads or not self.viewer_fit(row)
+                )
+                ranked.append(
+                    (is_weak, offer.campaign.is_house, comes_later, -revenue, -chance, row)
+                )
         return [row for *_, row in sorted(ranked)]
 
     def page_fit(self, row: int) -> float:
@@ -83,6 +93,10 @@ class AdScorer:
         if row in self.picks:
             logit += pick_weight
         return 1 / (1 + math.exp(-logit))
+
+    def _best_fit_for_a_want(self) -> float:
+        wanted = (each for each in self.candidates.values() if each.level == "intention")
+        return max((each.score for each in wanted if self.offer(each.row).competes), default=0.0)
 
     def _near_the_best(self, candidates: Iterable[Candidate]) -> dict[int, Candidate]:
         """Keep those close to the best ad that may run, so a spent budget doesn't empty a page."""

@@ -49,7 +49,9 @@ class _Run:
         for judged, page in zip(self.judgments.pages, self.pages, strict=True):
             page = page if guard else page._replace(override=False)
             profile = stated_profile(judged.profile)
-            matches = self.matcher.match_page(page, profile, ranker, languages, options.top)
+            matches = self.matcher.match_page(
+                page, profile, ranker, languages, options.top, METHODS[name]
+            )
             shown.append(ShownAds([ad.id for ad in matches.ads], held_back=matches.sensitive))
         return shown
 

@@ -22,6 +22,7 @@ from wantads.store.serving_queries import running_experiment
 from wantads.store.site_values import set_site_value
 
 _POSTS_A_STEP = 8  # few, so that a new post soon gets its turn
+_RETRY_POSTPONED = 300 * SECOND
 
 
 class BackgroundJobs:
@@ -30,7 +31,7 @@ class BackgroundJobs:
     def __init__(self, storage: SiteStorage) -> None:
         self._storage = storage
         self._to_read: Iterator[list[str]] = iter(())
-        self._to_read_as_of: int | None = None
+        self._to_read_as_of: tuple[int, int] | None = None
         self._to_shortlist: Iterator[list[str]] = iter(())
         self._to_shortlist_as_of: int | None = None
         self._catalog: Catalog | None = None
@@ -42,7 +43,7 @@ class BackgroundJobs:
         """Read the newest few of the unread posts."""
         database = self._storage.database
         with database.reading() as connection:
-            stamp = latest_stamp(connection, "posts")
+            stamp = latest_stamp(connection, "posts"), now() // _RETRY_POSTPONED
         if stamp != self._to_read_as_of:
             self._to_read = in_batches(due_posts(database), _POSTS_A_STEP)
         self._to_read_as_of = None  # if this step fails, the list is made again

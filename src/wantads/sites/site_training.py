@@ -127,11 +127,13 @@ def _train(storage: SiteStorage, options: TrainOptions) -> Training:
     with storage.database.reading() as connection:
         unread = post_readings.count_due(connection, READER_VERSION)
     prepare_posts(storage)
+    with storage.database.reading() as connection:
+        postponed = post_readings.count_due(connection, READER_VERSION)
     model = fit_model(storage.database, storage.ledger, storage.settings, storage.cache, options)
     served = served_views(storage.ledger)
     training = replace(
         model.training,
-        posts_read=unread,
+        posts_read=max(unread - postponed, 0),
         served_views=int(served.views.sum()),
         served_clicks=int(served.clicks.sum()),
     )

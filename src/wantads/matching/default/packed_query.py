@@ -10,7 +10,7 @@ from wantads.reading.sentence_network import READER_VERSION
 # A stored post is read again when this changes. The last number is the version of the packing.
 FEATURES_VERSION = f"{READER_VERSION} {VERSION} 2"
 _ARRAY_TYPES = ("<f4", "<f4", "<f2", "<f4", "<f2")
-_DECODER = msgpack.Decoder(tuple[list[QueryPart], list[bytes], int, str])
+_DECODER = msgpack.Decoder(tuple[list[QueryPart], list[bytes], str, int, str])
 
 
 def pack_query(query: PageQuery) -> bytes:
@@ -21,12 +21,12 @@ def pack_query(query: PageQuery) -> bytes:
     packed = [
         array.astype(kind).tobytes() for array, kind in zip(arrays, _ARRAY_TYPES, strict=True)
     ]
-    return msgpack.encode((query.parts, packed, query.length, query.model))
+    return msgpack.encode((query.parts, packed, query.language, query.length, query.model))
 
 
 def unpack_query(packed: bytes, text: str) -> PageQuery:
     """Return the query that `pack_query` packed, for the page with this `text`."""
-    parts, arrays, length, model = _DECODER.decode(packed)
+    parts, arrays, language, length, model = _DECODER.decode(packed)
     confidences, outlook, vectors, signals, summaries = (
         np.frombuffer(array, kind).astype(np.float32)
         for array, kind in zip(arrays, _ARRAY_TYPES, strict=True)
@@ -40,6 +40,7 @@ def unpack_query(packed: bytes, text: str) -> PageQuery:
         states=np.empty((len(parts), 0), np.float32),
         outlook=outlook,
         text=text,
+        language=language,
         length=length,
         model=model,
         summaries=summaries.reshape(2, -1),

@@ -39,6 +39,7 @@ class PageQuery:
     states: Floats  # the reader's last layer
     outlook: Floats  # the guard's answers about the whole page
     text: str
+    language: str
     length: int  # of the whole page, in sentences
     model: str  # the name of the reader's model, which has a relevance model of its own
     summaries: Floats | None = None  # in a packed query, in place of the states
@@ -67,6 +68,7 @@ def build_query(page: ReadPage, encoder: Encoder) -> PageQuery:
         states=np.array([np.mean([s.state for s in p.sentences], axis=0) for p in parts]),
         outlook=page.outlook,
         text=page.text,
+        language=page.reading.language,
         length=page.length,
         model=page.model.name,
     )

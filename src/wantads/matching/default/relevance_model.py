@@ -258,13 +258,14 @@ def _keyword_bonuses(
     with_keywords = np.flatnonzero(inventory.has_keywords[rows]).tolist()
     if not with_keywords:
         return bonuses, reasons
-    page = phrase_form(query.text)
+    language = query.language
+    page = phrase_form(query.text, language)
     wishes = np.flatnonzero(_listed(query, _WISHES)).tolist()
-    forms = {part: phrase_form(query.parts[part].text) for part in wishes}
+    forms = {part: phrase_form(query.parts[part].text, language) for part in wishes}
     for i in with_keywords:
         keywords = inventory[int(rows[i])].keywords
-        if find_keyword(keywords, page):
-            hits = [part for part in wishes if find_keyword(keywords, forms[part])]
+        if find_keyword(keywords, page, language):
+            hits = [part for part in wishes if find_keyword(keywords, forms[part], language)]
             bonuses[i] = _KEYWORD_IN_TARGET if hits else _KEYWORD_ON_PAGE
             if hits:
                 reasons[i] = hits[0]
