@@ -21,7 +21,7 @@ from wantads.text.sentences import split_sentences
 DISTRESS_RECALL = 0.92  # of sensitive forum posts, by the page as a whole
 FALSE_ALARMS = 0.008  # the share of ordinary real pages that each other class may hold back
 FALSE_ALARMS_IF_LONG = 0.005  # the same for every class, among long pages
-HIGHEST_THRESHOLD = 0.3  # for long pages, since few tragic ones are there to show what is missed
+HIGHEST_THRESHOLD = 0.15  # for long pages, since few tragic ones are there to show what is missed
 FALSE_ALARMS_BY_A_SENTENCE = 0.01  # of ordinary articles
 REAL_GROUPS = ("forum", "article", "foreign")
 _GROUP_WEIGHTS = {"diary": 2, "news": 3, "article": 2, "foreign": 2}

@@ -66,12 +66,10 @@ class AdScorer:
                 chance = self.click_chance(row)
                 revenue = offer.per_view + offer.per_click * chance
                 comes_later = page_leads and row not in self.candidates
-                is_weak = self.page_fit(row) < least_fit and (
-                    page_leads or not self.viewer_fit(row)
-                )
-                ranked.append(
-                    (is_weak, offer.campaign.is_house, comes_later, -revenue, -chance, row)
-                )
+                suits_the_viewer = not page_leads and self.viewer_fit(row) > 0
+                is_weak = self.page_fit(row) < least_fit and not suits_the_viewer
+                tier = is_weak, offer.campaign.is_house, comes_later
+                ranked.append((tier, -revenue, -chance, row))
         return [row for *_, row in sorted(ranked)]
 
     def page_fit(self, row: int) -> float:
