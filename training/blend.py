@@ -31,6 +31,7 @@ from wantads.matching.index.inventory import Inventory, Segment
 from wantads.matching.index.vector_index import VectorIndex
 
 SHORTLIST = 40
+UNSEEN_TOPICS = 7  # one in so many is kept from a fold's space, so the judge meets new subjects
 IDLE_PAGES_FILLED = 0.56  # of the forum pages that want nothing; the guard stops some of them
 SMALL_INVENTORY = 35  # ads, each on another topic
 VETO_COST = 0.025  # the share of forum pages that may lose a welcome first ad to the veto
@@ -93,7 +94,8 @@ def cross_fitted_shortlists(pages: list[Row], pairs: Pairs, ads: list[Row]) -> l
     rng = np.random.default_rng(0)
     shortlists = []
     for fold in range(FOLDS):
-        space = fit_space(pairs.subset(page_folds != fold, ad_folds != fold))
+        is_known = pairs.topics % UNSEEN_TOPICS != fold
+        space = fit_space(pairs.subset(page_folds != fold, (ad_folds != fold) & is_known))
         held = np.flatnonzero(ad_folds == fold)
         vectors = VectorIndex.of(pairs.ads[held])
         records = [Ad(str(row), ads[row]["text"]) for row in held]

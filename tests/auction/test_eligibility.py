@@ -52,16 +52,16 @@ def test_match_follows_an_override_either_way(site):
         [CPC],
         posts=[
             *POSTS,
-            {"id": "es", "text": "Quiero comprar una tent para ir al campo con los niños."},
+            {"id": "sw", "text": "Ninatafuta tent mpya kwa ajili ya safari yetu na watoto wangu."},
         ],
     )
     site.override("camp", True)
     site.override("sad", False)
-    site.override("es", False)
-    camp, sad, spanish = site.match(posts=["camp", "sad", "es"])
-    assert (camp.sensitive, sad.sensitive, spanish.sensitive) == (True, False, False)
+    site.override("sw", False)
+    camp, sad, swahili = site.match(posts=["camp", "sad", "sw"])
+    assert (camp.sensitive, sad.sensitive, swahili.sensitive) == (True, False, False)
     assert "sensitive" in camp.note
-    assert matched(site, "es") == decided(site, "es") == {"tent"}
+    assert matched(site, "sw") == decided(site, "sw") == {"tent"}
 
 
 def test_match_needs_no_url_budget_or_known_campaign(site):

@@ -74,7 +74,7 @@ def test_decisions_and_redirects_go_on_while_the_disk_is_full(small_disk, monkey
         assert b"wantads_slots_total" in server.call("GET", "/metrics").body
         (small_disk / "filler").unlink()
         assert click("with room again") == "counted"
-        assert "traceback" not in server.log
+        assert "traceback" not in server.log, server.log
 
 
 def test_matching_goes_on_while_the_caches_disk_is_full(site, small_disk, monkeypatch):

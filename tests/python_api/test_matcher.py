@@ -105,13 +105,13 @@ def test_near_duplicates_do_not_fill_the_list():
     assert len(found) == 2
 
 
-def test_chinese_is_matched_on_its_words_once_allowed():
+def test_an_unknown_language_is_matched_on_its_words_once_allowed():
     matcher = wantads.Matcher(
-        [{"id": "coat", "title": "简约的牛仔外套"}, {"id": "tea", "title": "新鲜的绿茶"}]
+        [{"id": "bike", "title": "Baiskeli mpya"}, {"id": "tea", "title": "Chai ya kijani"}]
     )
-    page = "我想买一件新的牛仔外套。"
+    page = "Ninatafuta baiskeli mpya kwa ajili ya kwenda kazini kila siku na mke wangu."
     assert ids(matcher, page) == []
-    assert ids(matcher, page, allow_languages=["zh"]) == ["coat"]
+    assert ids(matcher, page, allow_languages=["sw"]) == ["bike"]
 
 
 def test_a_page_matches_the_same_alone_and_in_a_batch(matcher):

@@ -11,7 +11,6 @@ from wantads.matching.candidates import Candidate
 from wantads.matching.index.catalog import Catalog
 
 _SHARE_OF_BEST = 0.4  # stricter than in `match`, since here a price can put a weak fit first
-_SHARE_OF_A_WANT = 0.8  # of the best fit for a stated want; no price puts a weaker ad before it
 _PROFILE_WEIGHT = 0.5  # of the author's lasting interests, against the page's own words
 
 
@@ -55,11 +54,11 @@ class AdScorer:
     def ranked_rows(self) -> list[int]:
         """Return the relevant ads that compete: paid before house, then by expected revenue.
 
-        Ads that fit the page far less than one for a stated want come after all that fit as well.
+        No price puts a weaker fit before an ad for the very thing that the author wants.
         """
         ranked = []
         page_leads = self.request.viewer.page_leads
-        least_fit = _SHARE_OF_A_WANT * self._best_fit_for_a_want()
+        weaker = self._weaker_than_a_want()
         for row in self.relevant_rows():
             offer = self.offer(row)
             if offer.competes:
@@ -67,7 +66,7 @@ class AdScorer:
                 revenue = offer.per_view + offer.per_click * chance
                 comes_later = page_leads and row not in self.candidates
                 suits_the_viewer = not page_leads and self.viewer_fit(row) > 0
-                is_weak = self.page_fit(row) < least_fit and not suits_the_viewer
+                is_weak = row in weaker and not suits_the_viewer
                 tier = is_weak, offer.campaign.is_house, comes_later
                 ranked.append((tier, -revenue, -chance, row))
         return [row for *_, row in sorted(ranked)]
@@ -92,9 +91,14 @@ class AdScorer:
             logit += pick_weight
         return 1 / (1 + math.exp(-logit))
 
-    def _best_fit_for_a_want(self) -> float:
-        wanted = (each for each in self.candidates.values() if each.level == "intention")
-        return max((each.score for each in wanted if self.offer(each.row).competes), default=0.0)
+    def _weaker_than_a_want(self) -> set[int]:
+        """Return the other relevant ads that fit less well than one which was asked for."""
+        asked_for = {row for row, each in self.candidates.items() if each.is_asked_for}
+        fits = [self.page_fit(row) for row in asked_for if self.offer(row).competes]
+        if not fits:
+            return set()
+        best = max(fits)
+        return {row for row in self.relevant_rows() - asked_for if self.page_fit(row) < best}
 
     def _near_the_best(self, candidates: Iterable[Candidate]) -> dict[int, Candidate]:
         """Keep those close to the best ad that may run, so a spent budget doesn't empty a page."""

@@ -21,6 +21,7 @@ class Candidate(NamedTuple):
     level: Level
     target: str | None = None
     sentence: str | None = None
+    is_asked_for: bool = False  # whether it offers the very thing that the author wants
 
     def describe(self) -> str:
         """Return the reason as a clause, such as ``the author wants "a tent"``."""

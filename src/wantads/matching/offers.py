@@ -12,6 +12,7 @@ from wantads.text.tokenizer import HAN, words
 # These name the thing first and its kind after it, as in "machine à café".
 _THING_FIRST = frozenset({"ar", "es", "fr", "it", "pt"})
 _SAME_THING = 0.43  # the least cosine between an English word and an ad that calls it otherwise
+_FOREIGN_MARGIN = 0.04  # the multilingual network puts a compound very near to its first part
 _SHORTEST_PART = 4  # letters, in a compound such as "Kaffeemaschine"
 
 
@@ -28,7 +29,8 @@ def is_offered(creative: Creative, want: str, language: str, encoder: Encoder) -
     is_foreign = language != ENGLISH
     title, whole, *parts = encoder.embed([ad.title, want, *kinds], multilingual=is_foreign)
     if parts or is_foreign:
-        return all(title @ whole > title @ part for part in parts)
+        margin = _FOREIGN_MARGIN if is_foreign else 0
+        return all(title @ whole > title @ part + margin for part in parts)
     is_named = find_keyword(want, phrase_form(ad.text)) is not None
     return is_named or max(title @ whole, creative.vector @ whole) >= _SAME_THING
 

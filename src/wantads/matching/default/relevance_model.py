@@ -12,7 +12,7 @@ from wantads.core.arrays import Floats, Mask, Rows, sigmoid
 from wantads.core.dense_layers import Perceptron
 from wantads.matching.candidates import Candidate
 from wantads.matching.default.adjusted_space import LONGEST_KNOWN, AdjustedSpace
-from wantads.matching.default.page_query import KINDS, PageQuery
+from wantads.matching.default.page_query import KINDS, PageQuery, QueryPart
 from wantads.matching.index.inventory import Inventory
 from wantads.matching.keywords import find_keyword, phrase_form
 from wantads.reading.readings import Level
@@ -34,6 +34,7 @@ _SHARE_OF_BEST = 0.2  # beside a very likely ad, a much less likely one looks li
 _CLOSE_TO_TARGET = 0.3  # the least cosine at which a target is named as the reason
 _CLOSE_TO_AVOID = 0.5  # the least cosine at which a listed avoid rules an ad out
 _CLOSE_TO_WANT = 0.6  # the least cosine at which a listed want protects an ad
+_ASKED_FOR = 0.5  # the least cosine at which an ad offers a wanted thing, and not just its like
 _DOUBT = 0.25  # the part of the veto's threshold that is left for an ad near a listed avoid
 
 
@@ -113,8 +114,14 @@ class RelevanceModel:
         weights = query.confidences * np.isin(query.kinds, (OPENING, WANT, LIKE))
         scores = sigmoid(welcome + _EXACTNESS * (_closest(evidence.raw, weights) - 0.5))
         reasons = _choose_reasons(query, evidence.adjusted)
+        is_asked_for = _closest(evidence.raw, _listed(query, [WANT])) >= _ASKED_FOR
         candidates = (
-            _candidate(int(rows[i]), float(scores[i]), query, keyword_parts.get(i) or reasons[i])
+            _candidate(
+                int(rows[i]),
+                float(scores[i]),
+                query.parts[keyword_parts.get(i) or reasons[i]],
+                bool(is_asked_for[i]),
+            )
             for i in np.argsort(-scores, kind="stable").tolist()
             if probabilities[i] >= floor
         )
@@ -175,6 +182,8 @@ def gather_evidence(
     subject = slice(len(SUBJECT_KINDS))
     ad_features = [
         *(summaries @ ads.T),
+        space.familiarity(vectors),
+        (space.landmarks @ ads.T).max(axis=0),
         *raw[subject],
         *adjusted[subject],
         adjusted[is_sentence].mean(axis=0),
@@ -191,6 +200,7 @@ def gather_evidence(
         summaries[0] @ summaries[1],
         nearest[-1],
         nearest[-4],
+        space.familiarity(query.vectors).max(),
         np.log(min(query.length, LONGEST_KNOWN)),
         is_long(query),
     ]
@@ -286,9 +296,8 @@ def _choose_reasons(query: PageQuery, similarities: Floats) -> Rows:
     return np.asarray(np.where(shown[targets] & close, targets, sentences))
 
 
-def _candidate(row: int, score: float, query: PageQuery, position: int) -> Candidate:
-    part = query.parts[position]
+def _candidate(row: int, score: float, part: QueryPart, is_asked_for: bool) -> Candidate:
     if part.kind == "sentence":
-        return Candidate(row, score, "page", None, part.sentence)
+        return Candidate(row, score, "page", None, part.sentence, is_asked_for)
     level: Level = "intention" if part.kind == "want" else "sentiment"
-    return Candidate(row, score, level, part.text, part.sentence)
+    return Candidate(row, score, level, part.text, part.sentence, is_asked_for)
