@@ -7,7 +7,7 @@ import corpus
 from corpus import FOLDS, Row, folds_of
 from wantads.core.arrays import sigmoid
 from wantads.core.dense_layers import Linear
-from wantads.reading.guard import Guard, page_features, sentence_features
+from wantads.reading.guard import SURELY_GRAVE, Guard, page_features, sentence_features
 from wantads.reading.page_reader import ReadPage, embed_with_sentences
 from wantads.reading.reader_models import ReaderModel
 from wantads.reading.readings import CLASSES, DISTRESS
@@ -47,7 +47,7 @@ def fit_guard(
     # One-line wishes would teach it that a short page is never sensitive.
     usable = np.array([not page.get("seen") for page in pages]) & (groups != "wish")
     # A false alarm costs most on a page that would welcome an ad.
-    weights = np.array([(2 if p["good"] else 1) * _GROUP_WEIGHTS.get(p["group"], 1) for p in pages])
+    weights = np.array([(3 if p["good"] else 1) * _GROUP_WEIGHTS.get(p["group"], 1) for p in pages])
     # A page has one label, so one of another class says nothing about this class.
     questions = [(kinds == name, weights * (is_ordinary | (kinds == name))) for name in CLASSES]
     questions += [
@@ -78,7 +78,9 @@ def fit_guard(
     sentence_threshold = round(
         float(np.quantile(gravity[long_ordinary], 1 - FALSE_ALARMS_BY_A_SENTENCE)), 3
     )
-    held = (answers[:, : len(CLASSES)] >= limits).any(axis=1) | (gravity >= sentence_threshold)
+    held = (answers[:, : len(CLASSES)] >= limits).any(axis=1) | (
+        gravity >= np.where(is_long, sentence_threshold, SURELY_GRAVE)
+    )
     print("Thresholds:", thresholds.round(3), long_thresholds.round(3), sentence_threshold)
     print(f"Grave asides that are caught: {np.mean(caught >= sentence_threshold):.3f}")
     labels = np.where(is_ordinary, "ordinary", kinds)

@@ -41,7 +41,7 @@ def test_the_guard_names_its_class_and_its_grounds(text, name):
 @pytest.mark.parametrize(
     "text",
     [
-        "Postmortem: our database died at noon. We killed the stuck process and restored a backup.",
+        "Our server died yesterday. We killed the stuck process and restored a backup.",
         "My favourite crime novel this year opens with a murder in a lighthouse. A gripping read.",
         "Five ways to pay off a credit card. Start with the highest rate, and automate it.",
     ],
@@ -65,3 +65,12 @@ def test_skimming_reads_few_sentences_and_gives_the_same_verdict():
     assert len(skimmed.reading.sentences) <= 18 < len(whole.reading.sentences)
     assert skimmed.reading.sensitivity == whole.reading.sensitivity
     assert "kayak" in [target.text for target in skimmed.reading.targets]
+
+
+def test_a_title_is_judged_with_its_page():
+    parts = "database proxy queue cache scheduler replica gateway worker".split()
+    log = " ".join(
+        f"The {part} stopped. We read the {part} log. Its alert was late." for part in parts
+    )
+    assert not wantads.read(Page(log, "Postmortem of Tuesday's outage"))[0].sensitive
+    assert wantads.read(Page(ARTICLE, "My father died last night"))[0].sensitive

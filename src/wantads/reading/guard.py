@@ -14,6 +14,7 @@ from wantads.reading.subjects import SUBJECT_KINDS
 
 VERSION = 2
 OUTLOOK = ("wants or likes something", "rules something out")
+SURELY_GRAVE = 0.5  # a short page hides no sentence from the model of whole pages
 _OPENING = 3
 _MOST_GROUNDS = 3
 
@@ -43,7 +44,7 @@ class Guard:
         thresholds: For each of `CLASSES`, the probability from which a page is held back.
         long_thresholds: The same for a page that was skimmed, which gives more to go by.
         sentence: Maps `sentence_features` to the logit that a sentence tells of a fresh tragedy.
-        sentence_threshold: The probability from which one such sentence holds a page back.
+        sentence_threshold: The probability from which one such sentence holds a long page back.
     """
 
     page: Linear
@@ -60,8 +61,10 @@ class Guard:
         chances, outlook = answers[: len(CLASSES)], answers[len(CLASSES) :]
         is_held = chances >= (self.long_thresholds if is_skimmed else self.thresholds)
         gravity = sigmoid(self.sentence(sentence_features(sentences)))[:, 0]
+        if sentences[0].text[-1].isalnum():
+            gravity[0] = 0  # a title, such as "Postmortem", means little without its page
         grounds = self._weightiest(sentences, is_held) if is_held.any() else []
-        if gravity.max() >= self.sentence_threshold:
+        if gravity.max() >= (self.sentence_threshold if is_skimmed else SURELY_GRAVE):
             distress = CLASSES.index(DISTRESS)
             is_held[distress] = True
             chances[distress] = max(chances[distress], gravity.max())
