@@ -1,8 +1,8 @@
 """A learned adjustment of the encoder's space, in which a post lies near the ads it would welcome.
 
 Posts and ads are written differently, so each side has its own map: a linear one that is kept close
-to the identity, plus a small correction. The gain is on subjects like those that training saw, so the
-relevance model is also told how familiar an ad is, and relies on the encoder's own space for the rest.
+to the identity, plus a small correction. The gain is on subjects like those that training saw. So
+the relevance model is also told how familiar an ad is, and can rely on the encoder's own space.
 """
 
 from dataclasses import dataclass
