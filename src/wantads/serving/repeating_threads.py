@@ -25,7 +25,9 @@ def repeat(job: Callable[[], object], seconds: float, stop: threading.Event) -> 
                 last_failure = ""
             except Exception as error:
                 if str(error) != last_failure:
-                    log.error("%s", error, exc_info=not isinstance(error, WantadsError))
+                    # A full disk, for one, is no bug, and its message says all that there is.
+                    is_expected = isinstance(error, WantadsError | OSError)
+                    log.error("%s", error, exc_info=not is_expected)
                 pause = max(seconds, _AFTER_FAILURE)
                 last_failure = str(error)
 
