@@ -1,4 +1,5 @@
 import os
+import select
 import subprocess
 import sys
 
@@ -25,7 +26,10 @@ def test_bars_nest_on_a_terminal_after_a_second_and_are_erased():
     done = subprocess.run(
         COMMAND, stdout=subprocess.PIPE, stderr=end, env=os.environ | {"TERM": "xterm"}, check=True
     )
-    drawn = os.read(terminal, 100_000).decode()
+    chunks = []
+    while select.select([terminal], [], [], 0.2)[0]:  # one read gives at most 4 KB
+        chunks.append(os.read(terminal, 4096))
+    drawn = b"".join(chunks).decode()
     os.close(end)
     os.close(terminal)
     assert done.stdout == b"result\n"

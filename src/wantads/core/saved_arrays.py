@@ -7,6 +7,7 @@ annotations say what to load, so a file can't choose what gets built.
 
 import json
 import shutil
+import threading
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import partial
@@ -26,6 +27,8 @@ from wantads.core.remedies import Remedy
 
 Saved = TypeVar("Saved")
 MANIFEST = "manifest.json"
+# NumPy parses a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
+_parsing = threading.Lock()
 
 
 def save(value: object, folder: Path, version: int) -> None:
@@ -102,6 +105,12 @@ def load(
     raise ModelError(f"{cause} {remedy}")
 
 
+def map_array_file(path: Path) -> Array:
+    """Return the array in the ``.npy`` file at `path`, by memory map. Any thread may call this."""
+    with _parsing:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+
 def plain_fields(folder: Path) -> dict[str, Any]:
     """Return what was saved in `folder` without loading its arrays, which is always quick.
 
@@ -146,7 +155,7 @@ def _map_array(folder: Path, digests: dict[str, str], name: str) -> Array:
     """Map an array and check all of it, as a changed index could crash a kernel."""
     path = folder / f"{Path(name).name}.npy"
     try:
-        array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        array = map_array_file(path)
     except (ValueError, EOFError, SyntaxError, TokenError) as error:
         raise ValueError(f"{path.name} can't be read") from error
     if _digest(array) != digests[name]:

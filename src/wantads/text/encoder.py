@@ -12,6 +12,7 @@ import numpy as np
 from wantads.core.arrays import Floats, unit_rows
 from wantads.core.parallel import map_blocks
 from wantads.core.remedies import Remedy
+from wantads.core.saved_arrays import map_array_file
 from wantads.text.hub_files import HubFiles
 from wantads.text.multilingual import multilingual_network
 from wantads.text.onnx_network import Network
@@ -66,7 +67,7 @@ class Encoder:
         model, tokenizer = _HUB_FILES.find(self.source)
         network = Network.load(model, tokenizer)
         vector = _embed_text(network, _PROBE)
-        expected = np.load(_PROBE_FILE)
+        expected = map_array_file(_PROBE_FILE)
         if vector.shape != expected.shape or vector @ expected < 0.95:
             cause = f"{self.source} is not all-MiniLM-L6-v2, which matching is fitted to."
             raise _HUB_FILES.unusable(cause)
